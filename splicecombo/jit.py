@@ -2,17 +2,57 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
+from threading import Lock
 from typing import Any
 
-import numba
+from splicecombo import __version__
+
+Function = Callable[..., Any]
+
+# Fast-math stays off: sums keep their order, so no result depends on batching.
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,  # numba's allocator
+}
+_preparing = Lock()
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile a function to run without the GIL, caching it where a folder allows.
+def kernel(function: Function) -> Function:
+    """Compile a function to run without the GIL. It may not allocate arrays.
 
-    Fast-math stays off: sums keep their order, so no result depends on batching.
+    numba is imported at the first call, so a thread can wait for it while another
+    reads the input.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Function | None = None
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        nonlocal compiled
+        if compiled is None:
+            with _preparing:
+                compiled = compiled or _compile(function)
+        return compiled(*arguments)
+
+    return call
+
+
+def _compile(function: Function) -> Function:
+    import numba
+    from numba.core.caching import FunctionCache
+
+    class QuickCache(FunctionCache):
+        def load_overload(self, sig: Any, target_context: Any) -> Any:
+            # numba's version first loads the whole compiler, which nearly doubles our
+            # start-up. Cached code that does without the allocator needs none of it.
+            return self._load_overload(sig, target_context)
+
+    # This names the cache files. numba would miss a change to a constant in another
+    # module, or to these options.
+    function.__qualname__ += f"_{__version__}"
+    compiled = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # a read-only install and no writable home
-        compiled.enable_caching()
+        compiled._cache = QuickCache(function)
     return compiled

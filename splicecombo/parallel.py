@@ -10,15 +10,22 @@ Result = TypeVar("Result")
 
 
 def ordered_map(
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int,
+    warm_up: Callable[[], object] = lambda: None,
 ) -> Iterator[Result]:
-    """Like `map`, on threads, drawing only a few items ahead so memory stays flat."""
+    """Like `map`, on threads, drawing only a few items ahead so memory stays flat.
+
+    A spare thread runs `warm_up` while the first item is being drawn.
+    """
     if threads == 1:
         yield from map(function, items)
         return
     pool = ThreadPoolExecutor(threads)
     running: deque[Future[Result]] = deque()
     try:
+        pool.submit(warm_up)
         for item in items:
             running.append(pool.submit(function, item))
             if len(running) > 2 * threads + 8:

@@ -1,4 +1,4 @@
-"""The gene chain against a sum over every path, and its gradient."""
+"""The gene chain against a sum over every path, its gradient, and its features."""
 
 import math
 from itertools import pairwise, product
@@ -7,9 +7,17 @@ import numpy as np
 import pytest
 
 from splicecombo.features import chain
-from splicecombo.features.chain import NONCODING, Graph, forward_backward
+from splicecombo.features.chain import NONCODING, Posterior, forward_backward
+from splicecombo.features.graph import (
+    LONGEST_NONCODING_EXON,
+    LOOK_BACK,
+    SHORT_INTRON,
+    Graph,
+    find_joins,
+)
+from splicecombo.features.neighbours import NEIGHBOUR_ROWS, describe_neighbours
 from splicecombo.features.potentials import INPUTS, SHAPES, ChainInputs, Potentials
-from splicecombo.training.chain_fit import loss_gradient
+from splicecombo.training.chain_fit import join_strands, loss_gradient
 
 RATES = 1 / np.array(chain.POOL_LENGTHS)
 
@@ -40,7 +48,7 @@ def exon_weight(graph, w, acceptor, entry, donor, state):
     length = graph.position[donor] - graph.position[acceptor]
     if entry == NONCODING:
         opens = state == NONCODING or graph.start_length[state, donor] < length
-        fits = length <= chain.LONGEST_NONCODING_EXON and opens
+        fits = length <= LONGEST_NONCODING_EXON and opens
         return w.exon[1, length] * w.opener[state, donor] if fits else 0
     if state != (entry + length) % 3 or length > graph.open_length[state, donor]:
         return 0
@@ -76,10 +84,10 @@ def path_weight(graph, w, path):
         if donor[i] == donor[j] or (donor[i] and a != b):
             return 0
         if donor[i]:
-            short = length < chain.SHORT_INTRON
+            short = length < SHORT_INTRON
             total *= w.intron[length] if short else pooled(length, w.pool[0, :, a])
         else:
-            apart = length > max(chain.LONGEST_NONCODING_EXON, *graph.open_length[:, j])
+            apart = length > max(LONGEST_NONCODING_EXON, *graph.open_length[:, j])
             total *= (
                 exon_weight(graph, w, i, a, j, b) + apart * w.cap[a, i] * w.cap[b, j]
             )
@@ -98,8 +106,76 @@ def test_site_probabilities_equal_the_sum_over_all_paths(seed):
         total += weight
         for site, state in path:
             expected[state, site] += weight
-    counts, _ = forward_backward(sites.graph, weights)
+    counts, posterior = forward_backward(sites.graph, weights)
     np.testing.assert_allclose(counts.site, expected / total, atol=1e-6)
+    np.testing.assert_allclose(
+        posterior.probability, expected.sum(0) / total, atol=1e-6
+    )
+
+
+def test_stretches_do_not_affect_each_other():
+    random = np.random.default_rng(0)
+    strands = [random_strand(random, count) for count in (1, 30, 2, 1, 70, 3)]
+    potentials, joined = random_chain(random), join_strands(strands)
+    counts, posterior = forward_backward(joined.graph, potentials.weights(joined))
+    apart = [forward_backward(s.graph, potentials.weights(s)) for s in strands]
+    for k, term in enumerate(counts):
+        parts = [part[k] for part, _ in apart]
+        np.testing.assert_allclose(term, np.hstack(parts) if k < 3 else sum(parts))
+    for name in ("probability", "in_gene", "partner_probability"):
+        parts = [getattr(part, name) for _, part in apart]
+        np.testing.assert_array_equal(getattr(posterior, name), np.hstack(parts))
+
+
+def test_the_look_back_bounds_the_joins_in_a_repeat():
+    graph = random_strand(np.random.default_rng(0), 500).graph
+    graph = graph._replace(position=np.arange(500, dtype=np.int32))
+    joins = find_joins(graph)
+    expected = np.maximum(np.arange(500) - LOOK_BACK - 1, -1)
+    np.testing.assert_array_equal(joins.beyond, expected)
+    assert len(joins.exon_score) == sum(
+        (~graph.is_donor[expected[donor] + 1 : donor]).sum()
+        for donor in np.flatnonzero(graph.is_donor)
+    )
+
+
+@pytest.mark.parametrize("counts", [(400, 300), (1, 400), (50, 0)])
+def test_neighbour_features_equal_plain_sums(counts):
+    random, length, gap = np.random.default_rng(0), 40_000, 25_000
+
+    def strand(count, cut):
+        at = np.sort(random.integers(1, length // 50, count)) * 50
+        at = at[at != cut].astype(np.int32)
+        room = np.where(at < cut, [at, cut - at], [at - cut, length - at])
+        graph = random_strand(random, 1).graph._replace(
+            position=at, is_donor=random.random(len(at)) < 0.5, room=room
+        )
+        chance, in_gene = random.random((2, len(at)))
+        return graph, Posterior(chance.astype("f4"), in_gene, at, in_gene)
+
+    graphs, posteriors = zip(*map(strand, counts, (gap, length - gap)), strict=True)
+    at, kind, chance = *graphs[0][:2], posteriors[0].probability
+    facing, (against, genes, *_) = length - graphs[1].position, posteriors[1]
+    features = np.empty((NEIGHBOUR_ROWS, len(at)), np.float32)
+    describe_neighbours(graphs, posteriors, length, features)
+    for site, here in enumerate(at):
+        rivals, wide, near, far = (
+            (abs(places - here) <= width) & ((places < gap) == (here < gap))
+            for places, width in (
+                (at, 100),
+                (at, 15_000),
+                (facing, 300),
+                (facing, 3000),
+            )
+        )
+        sides = np.arange(len(at)) < site, np.arange(len(at)) > site
+        windows = rivals & (kind == kind[site]), wide
+        totals = [chance[window & side].sum() for window in windows for side in sides]
+        totals += [against[near].sum(), against[far].sum()]
+        covered = genes[far].sum() / max(far.sum(), 1)
+        np.testing.assert_allclose(
+            features[:, site], [covered, *np.sqrt(totals)], atol=1e-4
+        )
 
 
 def test_gradient_equals_finite_differences():

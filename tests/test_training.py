@@ -14,6 +14,7 @@ from splicecombo.cli.main import main
 from splicecombo.dna import decode, reverse_complement
 from splicecombo.formats.genome import read_genome
 from splicecombo.formats.regions import read_regions
+from splicecombo.model.scorers import Calibration
 from splicecombo.training.calibration import fit_calibration
 from splicecombo.training.extract import extract_windows
 from splicecombo.training.ingest import ingest
@@ -264,6 +265,18 @@ def test_priority_sample_is_unbiased():
         assert len(drawn) == 100
         estimates.append(weights @ drawn)
     assert np.mean(estimates) == pytest.approx(values.sum(), rel=0.02)
+
+
+def test_calibration_interpolates_between_its_knots():
+    random = np.random.default_rng(0)
+    knots, heights = np.sort(random.normal(size=(2, 10)))
+    scores = np.r_[knots, 3 * random.normal(size=200)].astype(np.float32)
+    is_gc = random.random(len(scores)) < 0.3
+    np.testing.assert_allclose(
+        Calibration(knots, heights, -2.0).apply(scores, is_gc),
+        np.interp(scores, knots, heights) - 2 * is_gc,
+        atol=1e-6,
+    )
 
 
 def test_calibration_recovers_known_probabilities_from_a_weighted_sample():

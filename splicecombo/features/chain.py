@@ -12,42 +12,26 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 from numpy.typing import NDArray
 
+from splicecombo.features.graph import (
+    LONGEST_NONCODING_EXON,
+    START,
+    Graph,
+    Joins,
+    find_joins,
+)
 from splicecombo.jit import kernel
 
 Floats = NDArray[np.float64]
 
 STATES = 4
 NONCODING = 3
-LONGEST_EXON = 3000
-LONGEST_NONCODING_EXON = 400
-SHORT_INTRON = 250
-"""Introns below this length have a table of weights; longer ones come from pools."""
 POOL_LENGTHS = (400.0, 3000.0, 25000.0)
 POOLS = len(POOL_LENGTHS)
-LOOK_BACK = 48
-"""The most sites examined for a partner, which bounds the work in repeats."""
-_CODING_KNEE = 10.0
-"""Beyond this, an exon's coding score counts as its square root."""
-
-
-class Graph(NamedTuple):
-    """One strand's sites in order of position, with their upstream reading frames."""
-
-    position: NDArray[np.int32]
-    is_donor: NDArray[np.bool_]
-    bounds: NDArray[np.int64]
-    """Sites `bounds[k]` to `bounds[k + 1]` lie on one stretch without gaps."""
-    room: NDArray[np.int32]
-    """Shape (side, site): bases to the ends of the stretch, which may be in introns."""
-    open_length: NDArray[np.float32]
-    """Shape (phase, site): bases upstream that hold no stop codon."""
-    coding: NDArray[np.float32]
-    """Shape (phase, site): the coding score of those bases."""
-    start_length: NDArray[np.float32]
-    """Shape (phase, site): bases back to the best start codon among them."""
+_MAX_LOG_GAIN = 80.0
+"""Keeps an exon's weight within single precision."""
 
 
 class Terms(NamedTuple):
@@ -73,6 +57,8 @@ class Terms(NamedTuple):
 class Posterior(NamedTuple):
     """What the paths say of each site of a strand."""
 
+    probability: NDArray[np.float32]
+    """That it is used, in any state."""
     in_gene: Floats
     """The probability that a gene spans it."""
     partner: NDArray[np.int32]
@@ -80,213 +66,263 @@ class Posterior(NamedTuple):
     partner_probability: Floats
 
 
-class _Rows(NamedTuple):
-    """Working sums. Row 0 is the start of a stretch and row r its r-th site; where
-    there are two planes, they are the forward and the backward sums."""
+class _Sums(NamedTuple):
+    """The forward or backward sums by site, with a last row for `START`."""
 
     states: Floats
     pools: Floats
+    """Kept at donors only."""
+
+
+class _Work(NamedTuple):
+    """What the two passes share."""
+
+    gain: NDArray[np.float32]
+    """The factor that each exon's coding score gives."""
+    decay: NDArray[np.float32]
+    """Shape (site, pool): what is left of a pool from the site's anchor."""
+    forward: _Sums
+    backward: _Sums
     between: Floats
+    """The probability of being between genes after each site."""
     shrink: Floats
-    decay: Floats
+    """What an acceptor rescales the sums by; for a donor, all up to the next donor."""
+    since: Floats
+    """The rescaling between the last donor and an acceptor."""
+    carried: Floats
+    """The rescaling between a site's anchor and itself."""
     flow: Floats
+    """Scratch: two numbers a state."""
 
 
-def forward_backward(graph: Graph, weights: Terms) -> tuple[Terms, Posterior]:
-    """Return the expected count of every term, and each site's surroundings."""
-    sites = len(graph.position)
-    counts = Terms(*(np.zeros_like(term) for term in weights))
-    posterior = Posterior(
-        np.zeros(sites), np.full(sites, -1, np.int32), np.zeros(sites)
+def forward_backward(
+    graph: Graph, weights: Terms, count_joins: bool = True
+) -> tuple[Terms, Posterior]:
+    """Return the expected count of every term, and each site's surroundings.
+
+    Only training needs `count_joins`; without it, exons and introns are miscounted.
+    """
+    sites, joins = len(graph.position), find_joins(graph)
+    gain = joins.exon_score * np.float32(weights.coding[0])
+    np.exp(np.minimum(gain, _MAX_LOG_GAIN, out=gain), out=gain)
+    decay = np.divide.outer(
+        joins.anchor_distance, -np.array(POOL_LENGTHS), dtype=np.float32
     )
-    size = np.diff(graph.bounds).max(initial=0) + 1
-    shapes = (2, size, STATES), (2, size, POOLS, STATES), size, size, (size, POOLS)
-    rows = _Rows(*map(np.zeros, (*shapes, (2, STATES))))
-    _sweep(graph, weights, counts, posterior, rows, 1 / np.array(POOL_LENGTHS))
+    forward, backward = (
+        _Sums(np.empty((sites + 1, STATES)), np.empty((sites + 1, POOLS, STATES)))
+        for _ in range(2)
+    )
+    forward.pools[START], backward.pools[START] = weights.pool[1], 0
+    np.exp(decay, out=decay)
+    between, shrink, since, carried = np.empty((4, sites + 1))
+    flow = np.empty((2, STATES))
+    work = _Work(gain, decay, forward, backward, between, shrink, since, carried, flow)
+    counts = Terms(
+        *np.empty((3, STATES, sites)), *(np.zeros(term.shape) for term in weights[3:])
+    )
+    posterior = Posterior(*(np.empty(sites, t) for t in ("f4", "f8", "i4", "f8")))
+    _forward(graph, joins, weights, work, counts, posterior)
+    _backward(graph, joins, weights, work, counts, posterior, count_joins)
+    counts.pool[1] = weights.pool[1] * backward.pools[START]
     return counts, posterior
 
 
 @kernel
-def _sweep(
+def _forward(
     graph: Graph,
+    joins: Joins,
     weights: Terms,
+    work: _Work,
     counts: Terms,
     posterior: Posterior,
-    rows: _Rows,
-    rates: Floats,
 ) -> None:
-    # One function, because numba compiles and calls helpers that take arrays slowly.
-    # Both directions run the same loop over a site's predecessors: forward, it sums
-    # what flows `into` the site; backward, it hands `onward` weight back along it.
-    position, is_donor, bounds, room, open_length, coding, start_length = graph
-    states, pools, between, shrink, decay, flow = rows
-    in_gene, partner, partner_probability = posterior
-    site_weight, cap_weight, opener_weight, exon_weight, intron_weight = weights[:5]
-    site_count, cap_count, opener_count, exon_count, intron_count = counts[:5]
-    pool_weight, coding_weight = weights[5:]
-    pool_count, coding_count = counts[5:]
-    into, onward = flow[0], flow[1]
+    """Sum the paths up to each site, and set `_backward`'s starting values.
+
+    `counts` gets the forward half of each donor's cap and opener.
+    """
+    position, is_donor, bounds, room, open_length, _, start_length = graph
+    (states, pools), (after, after_pools) = work.forward, work.backward
+    shrink, into, opened = work.shrink, work.flow[0], work.flow[1]
     for stretch in range(len(bounds) - 1):
-        base, size = bounds[stretch] - 1, bounds[stretch + 1] - bounds[stretch]
-        between[0] = 0.0
+        first, last = bounds[stretch], bounds[stretch + 1] - 1
+        donor = START
+        shrink[donor], work.between[donor] = 1.0, 0.0
+        for number in range(first, last + 1):
+            site = uint64(number)
+            beyond, anchor, scale = joins.beyond[site], joins.anchor[site], 1.0
+            for state in range(STATES):
+                into[state] = opened[state] = after[site, state] = 0.0
+                counts.opener[state, site] = 0.0
+            work.between[site] = posterior.partner_probability[site] = 0.0
+            posterior.partner[site] = -1
+            if is_donor[site]:
+                before, exon = joins.last_acceptor[site], joins.first_exon[site]
+                while before > beyond:
+                    other = uint64(before)
+                    length = uint64(position[site] - position[other])
+                    coding = scale * weights.exon[0, length]
+                    noncoding = (
+                        scale * weights.exon[1, length] * states[other, NONCODING]
+                    )
+                    noncoding *= length <= LONGEST_NONCODING_EXON
+                    opened[NONCODING] += noncoding
+                    for phase in range(3):
+                        entry = (uint64(phase) + length + length) % uint64(3)
+                        weight = coding * work.gain[uint64(exon), phase]
+                        weight *= length <= open_length[phase, site]
+                        into[phase] += weight * states[other, entry]
+                        opened[phase] += noncoding * (
+                            start_length[phase, site] < length
+                        )
+                    scale *= shrink[other]
+                    before, exon = joins.last_acceptor[other], exon + 1
+                carried = work.carried[site] = shrink[anchor]
+                for state in range(STATES):
+                    # A gene starts beyond the open frame, lest two claim one exon.
+                    cap = counts.cap[state, site] = scale * weights.cap[state, site]
+                    opener = opened[state] * weights.opener[state, site]
+                    counts.opener[state, site] = opener
+                    total = (into[state] + cap + opener) * weights.site[state, site]
+                    states[site, state] = total
+                    for k in range(POOLS):
+                        left = carried * work.decay[site, k]
+                        pools[site, k, state] = pools[anchor, k, state] * left + total
+                        after_pools[site, k, state] = 0.0
+                donor = number
+                shrink[donor] = 1.0
+            else:
+                before, work.since[site] = donor, shrink[donor]
+                while before > beyond:
+                    other = uint64(before)
+                    scale *= shrink[other]
+                    length = uint64(position[site] - position[other])
+                    weight = scale * weights.intron[length]
+                    for state in range(STATES):
+                        into[state] += weight * states[other, state]
+                    before = joins.last_donor[other]
+                carried = work.carried[site] = scale * shrink[anchor]
+                total = 1.0
+                for state in range(STATES):
+                    flow = into[state]
+                    for k in range(POOLS):
+                        left = carried * work.decay[site, k] * weights.pool[0, k, state]
+                        flow += pools[anchor, k, state] * left
+                    into[state] = flow = flow * weights.site[state, site]
+                    total += flow * weights.cap[state, site]
+                shrink[site] = scale = 1 / total
+                shrink[donor] *= scale
+                for state in range(STATES):
+                    states[site, state] = into[state] * scale
+
+        # The stretch ends between genes or inside an intron.
+        origin = position[first] - room[0, first] if donor == START else position[donor]
+        distance, total = position[last] + room[1, last] - origin, 1.0
+        for k in range(POOLS):
+            into[k] = shrink[donor] * math.exp(-distance / POOL_LENGTHS[k])
+            for state in range(STATES):
+                total += pools[donor, k, state] * into[k] * weights.pool[2, k, state]
+        work.between[last] = 1 / total
         for k in range(POOLS):
             for state in range(STATES):
-                pools[0, 0, k, state] = pool_weight[1, k, state]
-                pools[1, 0, k, state] = 0.0
-        for turn in range(2 * size):
-            backward = turn >= size
-            row = 2 * size - turn if backward else turn + 1
-            site = uint64(base + row)
-            donor = is_donor[site]
+                weight = into[k] * weights.pool[2, k, state] / total
+                after_pools[donor, k, state] += weight
+                counts.pool[2, k, state] += pools[donor, k, state] * weight
 
-            if turn == size:  # close the stretch, between genes or inside an intron
-                total = 1.0
-                for k in range(POOLS):
-                    left = math.exp(-rates[k] * room[1, site])
-                    for state in range(STATES):
-                        pools[1, row, k, state] = left * pool_weight[2, k, state]
-                        total += pools[0, row, k, state] * pools[1, row, k, state]
-                between[row] = 1 / total
-                for k in range(POOLS):
-                    for state in range(STATES):
-                        pools[1, row, k, state] /= total
-                        share = pools[0, row, k, state] * pools[1, row, k, state]
-                        pool_count[2, k, state] += share
-            if backward:
-                in_gene[site] = 1 - between[row]
-                between[row - 1] += between[row] * shrink[row]
-                for state in range(STATES):
-                    after = states[1, row, state]
-                    for k in range(POOLS):
-                        pooled = pools[1, row, k, state]
-                        pools[1, row - 1, k, state] += (
-                            pooled * decay[row, k] * shrink[row]
-                        )
-                        after += pooled if donor else 0.0
-                    if not donor:
-                        ending = cap_weight[state, site] * between[row]
-                        cap_count[state, site] = states[0, row, state] * ending
-                        after += ending
-                    site_count[state, site] = states[0, row, state] * after
-                    onward[state] = after * site_weight[state, site] * shrink[row]
-            else:
-                step = (
-                    position[site] - position[base + row - 1]
-                    if row > 1
-                    else room[0, site]
-                )
-                between[row] = 0.0
-                for k in range(POOLS):
-                    decay[row, k] = math.exp(-rates[k] * step)
-                for state in range(STATES):
-                    into[state] = onward[state] = states[1, row, state] = 0.0
 
-            reach = float(SHORT_INTRON - 1)
-            if donor:
-                reach = float(LONGEST_NONCODING_EXON)
-                for phase in range(3):
-                    if open_length[phase, site] > reach:
-                        reach = open_length[phase, site]
-            before, scale = row - 1, 1.0
-            while before > 0 and before >= row - LOOK_BACK:
-                other = uint64(base + before)
+@kernel
+def _backward(
+    graph: Graph,
+    joins: Joins,
+    weights: Terms,
+    work: _Work,
+    counts: Terms,
+    posterior: Posterior,
+    count_joins: bool,
+) -> None:
+    """Retrace `_forward`, handing each site's onward weight back along its joins."""
+    position, is_donor, _, _, open_length, _, start_length = graph
+    (states, pools), (after, after_pools) = work.forward, work.backward
+    shrink, between = work.shrink, work.between
+    onward, opening = work.flow[0], work.flow[1]
+    probability, in_gene, partner, partner_probability = posterior
+    coding_sum = 0.0
+    for turn in range(len(position)):
+        site = uint64(len(position) - 1 - turn)
+        beyond, anchor, scale = joins.beyond[site], joins.anchor[site], 1.0
+        carried, outside = work.carried[site], between[site]
+        in_gene[site] = 1 - outside
+        if is_donor[site]:
+            for state in range(STATES):
+                total = after[site, state]
+                for k in range(POOLS):
+                    pooled, left = after_pools[site, k, state], work.decay[site, k]
+                    after_pools[anchor, k, state] += pooled * left * carried
+                    total += pooled
+                counts.site[state, site] = states[site, state] * total
+                onward[state] = total = total * weights.site[state, site]
+                opening[state] = total * weights.opener[state, site]
+                counts.opener[state, site] *= total
+                counts.cap[state, site] *= total
+                between[beyond] += counts.cap[state, site]
+            before, exon = joins.last_acceptor[site], joins.first_exon[site]
+            while before > beyond:
+                other = uint64(before)
                 length = uint64(position[site] - position[other])
-                if length > reach:
-                    break
-                if is_donor[other] and not donor:
-                    weight = scale * intron_weight[length]
-                    through = 0.0
-                    for state in range(STATES):
-                        share = states[0, before, state] * weight
-                        if backward:
-                            states[1, before, state] += weight * onward[state]
-                            through += share * onward[state]
-                        else:
-                            into[state] += share
-                    intron_count[length] += through
-                elif donor and not is_donor[other]:
-                    joined = 0.0
-                    for state in range(NONCODING):
-                        if length <= open_length[state, site]:
-                            # The phase at the acceptor: state - length, kept unsigned.
-                            entry = (uint64(state) + length + length) % uint64(3)
-                            score = coding[state, site] - coding[entry, other]
-                            score /= math.sqrt(1 + abs(score) / _CODING_KNEE)
-                            gain = math.exp(coding_weight[0] * score)
-                            weight = scale * exon_weight[0, length] * gain
-                            share = states[0, before, entry] * weight
-                            if backward:
-                                states[1, before, entry] += weight * onward[state]
-                                share *= onward[state]
-                                exon_count[0, length] += share
-                                coding_count[0] += share * score
-                                joined += share
-                            else:
-                                into[state] += share
-                    if length <= LONGEST_NONCODING_EXON:
-                        handed = 0.0
-                        for state in range(STATES):
-                            opens = (
-                                state == NONCODING or start_length[state, site] < length
-                            )
-                            weight = (
-                                scale
-                                * exon_weight[1, length]
-                                * opener_weight[state, site]
-                                * opens
-                            )
-                            share = states[0, before, NONCODING] * weight
-                            if backward:
-                                handed += weight * onward[state]
-                                opener_count[state, site] += share * onward[state]
-                            else:
-                                into[state] += share
-                        if backward:
-                            states[1, before, NONCODING] += handed
-                            exon_count[1, length] += (
-                                handed * states[0, before, NONCODING]
-                            )
-                            joined += handed * states[0, before, NONCODING]
-                    if joined > partner_probability[site]:
-                        partner[site], partner_probability[site] = other, joined
-                    if joined > partner_probability[other]:
-                        partner[other], partner_probability[other] = site, joined
-                scale *= shrink[before]
-                before -= 1
-
-            # A gene starts only beyond the open frame, lest two genes claim one exon.
-            if donor:
-                for state in range(STATES):
-                    weight = scale * cap_weight[state, site]
-                    into[state] += weight
-                    cap_count[state, site] = weight * onward[state]
-                    between[before] += weight * onward[state]
-            else:
-                for k in range(POOLS):
-                    left = scale
-                    for passed in range(before + 1, row + 1):
-                        left *= decay[passed, k]
-                    for state in range(STATES):
-                        weight = left * pool_weight[0, k, state]
-                        share = pools[0, before, k, state] * weight
-                        into[state] += share
-                        pools[1, before, k, state] += weight * onward[state]
-                        pool_count[0, k, state] += share * onward[state]
-
-            if not backward:
-                total = 1.0
-                for state in range(STATES):
-                    into[state] *= site_weight[state, site]
-                    total += 0.0 if donor else into[state] * cap_weight[state, site]
-                shrink[row] = scale = 1 / total
-                for state in range(STATES):
-                    states[0, row, state] = into[state] * scale
-                    for k in range(POOLS):
-                        pooled = pools[0, row - 1, k, state] * decay[row, k] * scale
-                        pools[0, row, k, state] = pooled + (
-                            into[state] if donor else 0.0
-                        )
-                        pools[1, row, k, state] = 0.0
-        for k in range(POOLS):
+                coding = scale * weights.exon[0, length]
+                in_frame, handed = 0.0, opening[NONCODING]
+                for phase in range(3):
+                    entry = (uint64(phase) + length + length) % uint64(3)
+                    weight = coding * work.gain[uint64(exon), phase] * onward[phase]
+                    weight *= length <= open_length[phase, site]
+                    after[other, entry] += weight
+                    share = weight * states[other, entry]
+                    in_frame += share
+                    if count_joins:
+                        coding_sum += share * joins.exon_score[uint64(exon), phase]
+                    handed += opening[phase] * (start_length[phase, site] < length)
+                handed *= scale * weights.exon[1, length]
+                handed *= length <= LONGEST_NONCODING_EXON
+                after[other, NONCODING] += handed
+                share = handed * states[other, NONCODING]
+                if count_joins:
+                    counts.exon[0, length] += in_frame
+                    counts.exon[1, length] += share
+                joined = in_frame + share
+                for end, mate in ((site, other), (other, site)):
+                    best = partner_probability[end]
+                    partner[end] += (joined > best) * (np.int32(mate) - partner[end])
+                    partner_probability[end] = max(joined, best)
+                scale *= shrink[other]
+                before, exon = joins.last_acceptor[other], exon + 1
+        else:
             for state in range(STATES):
-                pool_count[1, k, state] += pools[0, 0, k, state] * pools[1, 0, k, state]
+                ending = weights.cap[state, site] * outside
+                total = after[site, state] + ending
+                counts.cap[state, site] = states[site, state] * ending
+                counts.site[state, site] = states[site, state] * total
+                onward[state] = total = total * weights.site[state, site] * shrink[site]
+                for k in range(POOLS):
+                    left = carried * work.decay[site, k] * weights.pool[0, k, state]
+                    after_pools[anchor, k, state] += left * total
+                    if count_joins:
+                        share = pools[anchor, k, state] * left * total
+                        counts.pool[0, k, state] += share
+            outside *= shrink[site]
+            before, scale = joins.last_donor[site], work.since[site]
+            while before > beyond:
+                other = uint64(before)
+                length = uint64(position[site] - position[other])
+                weight, share = scale * weights.intron[length], 0.0
+                for state in range(STATES):
+                    after[other, state] += weight * onward[state]
+                    share += states[other, state] * onward[state]
+                if count_joins:
+                    counts.intron[length] += weight * share
+                before = joins.last_donor[other]
+                scale *= shrink[before]
+        used = 0.0
+        for state in range(STATES):
+            used += counts.site[state, site]
+        probability[site] = used
+        between[max(joins.last_donor[site], joins.last_acceptor[site])] += outside
+    counts.coding[0] = coding_sum

@@ -25,17 +25,17 @@ class QuadraticForm(NamedTuple):
     def score(self, features: Features) -> Features:
         """Return the score of each column."""
         scores = np.empty(features.shape[1], np.float32)
-        # Spare columns and rows let the kernel take four features at a time.
-        matrix = np.zeros((len(self.matrix), len(self.matrix) + 3), np.float32)
-        matrix[:, :-3] = self.matrix
-        tile = np.ones((len(self.matrix) + 5, _TILE), np.float32)
-        _quadratic(np.ascontiguousarray(features), self.centre, matrix, tile, scores)
+        # Spare rows and columns let the kernel take four features at a time.
+        size = len(self.matrix)
+        matrix = np.empty((size, size + 3), np.float32)
+        tile = np.empty((size + 5, _TILE), np.float32)
+        _quadratic(np.ascontiguousarray(features), self, matrix, tile, scores)
         return scores
 
 
 def project(features: Features, weights: np.ndarray) -> Features:
     """Return `weights @ features`."""
-    result = np.zeros((len(weights), features.shape[1]), np.float32)
+    result = np.empty((len(weights), features.shape[1]), np.float32)
     _project(
         np.ascontiguousarray(features),
         np.ascontiguousarray(weights, np.float32),
@@ -46,23 +46,31 @@ def project(features: Features, weights: np.ndarray) -> Features:
 
 @kernel
 def _project(features: Features, weights: Features, result: Features) -> None:
-    for row in range(len(features)):
-        for output in range(len(weights)):
-            weight = weights[output, row]
-            for site in range(features.shape[1]):
-                result[output, site] += weight * features[row, site]
+    for first in range(0, features.shape[1], 4 * _TILE):
+        for row in range(len(features)):
+            part = features[row, first : first + 4 * _TILE]
+            for output in range(len(weights)):
+                weight, total = weights[output, row], result[output, first:]
+                for k in range(len(part)):
+                    total[k] = weight * part[k] + (total[k] if row else np.float32(0))
 
 
 @kernel
 def _quadratic(
     features: Features,
-    centre: Features,
+    form: QuadraticForm,
     matrix: Features,
     tile: Features,
     scores: Features,
 ) -> None:
     # Sites go through in tiles that fit the cache; the inner loops run across sites.
-    size = len(matrix)
+    size, centre = len(matrix), form.centre
+    for row in range(size):
+        for column in range(size + 3):
+            matrix[row, column] = form.matrix[row, column] if column < size else 0
+    for row in range(len(tile)):
+        for k in range(_TILE):
+            tile[row, k] = 1
     inner, total = tile[size + 3], tile[size + 4]
     for first in range(0, len(scores), _TILE):
         count = min(_TILE, len(scores) - first)

@@ -5,7 +5,7 @@ A coding table scores the second codon of a word, given the first.
 """
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 from numpy.typing import NDArray
 
 from splicecombo.features.words import BASES, UNIT, Positions, Words

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from splicecombo.features.words import UNIT, Positions, Segments, Words, sum_words
+from splicecombo.jit import kernel
 
 
 class Tier(NamedTuple):
@@ -18,7 +19,7 @@ class Tier(NamedTuple):
     """The least sum of table entries that passes."""
 
     def sums(self, words: Words, positions: Positions) -> NDArray[np.int32]:
-        sums = np.zeros((1, len(positions)), np.int32)
+        sums = np.empty((1, len(positions)), np.int32)
         sum_words(words, positions, self.segments, self.tables, sums)
         return sums[0]
 
@@ -36,6 +37,17 @@ class Gate(NamedTuple):
     def narrow(self, words: Words, positions: Positions) -> Positions:
         """Return the positions that pass both tiers."""
         for tier in self:
-            passed = np.flatnonzero(tier.sums(words, positions) >= tier.threshold)
-            positions = positions[passed]
+            sums = tier.sums(words, positions)
+            positions = sums[: _keep(positions, sums, tier.threshold)]
         return positions
+
+
+@kernel
+def _keep(positions: Positions, sums: NDArray[np.int32], threshold: int) -> int:
+    """Overwrite `sums` with the positions that reach the threshold, and count them."""
+    count = 0
+    for site in range(len(positions)):
+        passes = sums[site] >= threshold
+        sums[np.uint64(count)] = positions[site]
+        count += passes
+    return count

@@ -1,5 +1,6 @@
 """The local features of a candidate site: the same code reads windows and genomes."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +17,13 @@ from splicecombo.features.words import (
     Words,
     sum_words,
 )
+from splicecombo.jit import kernel
 
+_FRAME_ROWS = 9
 SHARED_ROWS = 29
 """The leading features, which both types have: reading frames, then composition."""
 SUMMARY_ROWS = SHARED_ROWS + 3
+"""What the context stage takes: those, then what `summarise` returns."""
 
 _A, _C, _G, _T = (np.equal(BASES, base) for base in range(4))
 MAKEUP = 8 * np.array(
@@ -33,6 +37,7 @@ MAKEUP = 8 * np.array(
 """Each word's G+C, CpG, T-A and G-C counts, in eighths so that means stay integers."""
 _LANES = 1 << 16 * np.arange(4)
 _LANE_BIAS = 1 << 14
+_BIASES = _LANE_BIAS * _LANES.sum()
 
 
 class LocalFeatures(NamedTuple):
@@ -63,15 +68,22 @@ class LocalFeatures(NamedTuple):
     def compute(self, words: Words, positions: Positions) -> Features:
         """Return the features, with shape (feature, site)."""
         layout = self.layout
-        learnt = segment_sums(words, positions, layout.learnt, self.tables) / UNIT
+        features = np.empty((self.size, len(positions)), np.float32)
+        room = layout.frame_room.astype(np.int32)[:, None].repeat(len(positions), 1)
+        walks = walk_frames(words, positions, self.coding, room)
+        _describe_frames(walks, self.exon_side, features)
+
+        packed = np.empty((len(layout.composition), len(positions)), np.int64)
+        sum_words(words, positions, layout.composition, self.composition[None], packed)
+        mean_cpg = self.mean_cpg * layout.composition[:, 1]
+        _describe_composition(unpack_lanes(packed), mean_cpg, features[_FRAME_ROWS:])
+
+        end = SHARED_ROWS + len(layout.learnt)
+        learnt = segment_sums(words, positions, layout.learnt, self.tables)
+        np.divide(learnt, UNIT, out=features[SHARED_ROWS:end], dtype=np.float32)
         motifs = segment_sums(words, positions, layout.motifs, layout.motif_tables)
-        rows = [
-            *self._frames(words, positions),
-            *self._composition(words, positions),
-            *learnt,
-            *np.minimum(motifs, 1),
-        ]
-        return self.fade(np.array([*rows, np.zeros(len(positions))], np.float32))
+        np.minimum(motifs, 1, out=features[end:-1])
+        return self.fade(features)
 
     def fade(self, features: Features) -> Features:
         """Set the last feature to how far below the gate each site falls, in place.
@@ -81,54 +93,74 @@ class LocalFeatures(NamedTuple):
         """
         near = features[SHARED_ROWS : SHARED_ROWS + self.layout.near_rows]
         shortfall = np.float32(self.gate[-1]) - project(near, self.gate[None, :-1])[0]
-        failed = np.flatnonzero(shortfall > self.hopeless)
-        shrink = 1 + (shortfall[failed] - np.float32(self.hopeless)) ** 2 / 4
-        typical = self.typical[:, None]
-        features[:, failed] = typical + (features[:, failed] - typical) / shrink
-        features[-1] = np.log1p(np.maximum(shortfall, 0))
+        _shrink(features, shortfall, np.float32(self.hopeless), self.typical)
+        np.log1p(features[-1], out=features[-1])
         return features
 
     def summarise(self, features: Features) -> Features:
-        """Return the shared features, then the signal's and each flank's log-odds."""
+        """Return the log-odds of the signal and of each flank."""
         first = self.layout.learnt[:, 0]
-        part = np.where(
-            np.arange(len(first)) < self.layout.signal_rows, 0, 1 + (first >= -3)
-        )
+        part = 1 + (first >= -3)
+        part[: self.layout.signal_rows] = 0
         learnt = features[SHARED_ROWS : SHARED_ROWS + len(first)]
-        sums = [learnt[part == k].sum(0) for k in range(3)]
-        return np.vstack([features[:SHARED_ROWS], *sums])
+        return project(learnt, part == np.arange(3)[:, None])
 
-    def _frames(self, words: Words, positions: Positions) -> list[np.ndarray]:
-        room = np.broadcast_to(self.layout.frame_room[:, None], (2, len(positions)))
-        walks = walk_frames(words, positions, self.coding, room)
-        exon, intron = self.exon_side, 1 - self.exon_side
-        peak = walks[PEAK, exon]
-        first = (peak[0] >= peak[1]) & (peak[0] >= peak[2])
-        second = ~first & (peak[1] >= peak[2])
+
+@kernel
+def _describe_frames(walks: Features, exon: int, features: Features) -> None:
+    """Fill the first rows: each side's best frames, then the exon's likeliest phase."""
+    for site in range(features.shape[1]):
+        for side in range(2):
+            for row, measure in enumerate((PEAK, RUN)):
+                a, b, c = walks[measure, side, :, site]
+                features[2 * row + side, site] = np.sqrt(max(a, b, c))
+        a, b, c = walks[PEAK, exon, :, site]
+        first = (a >= b) & (a >= c)
+        second = (not first) & (b >= c)
+        phase = np.uint64(2 - 2 * first - second)
         # A frame that runs on through the junction marks a false site inside an exon.
-        best = walks[(PEAK, RUN, TOTAL), (intron, exon, exon)]
-        best = np.where(first, best[:, 0], np.where(second, best[:, 1], best[:, 2]))
-        either = np.sqrt(walks[[PEAK, RUN]].max(2)).reshape(4, -1)
-        return [*either, *signed_root(best), first, second]
+        features[4, site] = np.sqrt(walks[PEAK, 1 - exon, phase, site])
+        features[5, site] = np.sqrt(walks[RUN, exon, phase, site])
+        total = walks[TOTAL, exon, phase, site]
+        features[6, site] = math.copysign(np.sqrt(abs(total)), total)
+        features[7, site], features[8, site] = first, second
 
-    def _composition(self, words: Words, positions: Positions) -> list[np.ndarray]:
-        segments = self.layout.composition
-        packed = np.zeros((len(segments), len(positions)), np.int64)
-        sum_words(words, positions, segments, self.composition[None], packed)
-        counts = unpack_lanes(packed)
-        counts[:, 1] += self.mean_cpg * segments[:, 1:2]
-        counts[0] += counts[-1]
-        counts[:, 1] = np.sqrt(counts[:, 1])
-        return [row for segment in counts[:-1] for row in segment]
+
+@kernel
+def _describe_composition(
+    lanes: NDArray[np.int16], mean_cpg: np.ndarray, features: Features
+) -> None:
+    """Fill four rows a segment; the two outermost segments count as one."""
+    last = len(lanes) - 1
+    for segment in range(last):
+        for lane in range(4):
+            row, outer = features[4 * segment + lane], segment == 0
+            mean = mean_cpg[segment] + outer * mean_cpg[last]
+            for site in range(len(row)):
+                count = lanes[segment, site, lane] + outer * lanes[last, site, lane]
+                row[site] = np.sqrt(np.float32(count + mean)) if lane == 1 else count
+
+
+@kernel
+def _shrink(
+    features: Features, shortfall: Features, hopeless: np.float32, typical: Features
+) -> None:
+    for site in range(len(shortfall)):
+        if shortfall[site] > hopeless:
+            shrink = 1 + (shortfall[site] - hopeless) ** 2 / 4
+            for row in range(len(typical) - 1):
+                away = features[row, site] - typical[row]
+                features[row, site] = typical[row] + away / shrink
+        features[-1, site] = max(shortfall[site], 0)
 
 
 def segment_sums(
     words: Words, positions: Positions, segments: Segments, tables: NDArray[np.int16]
-) -> Features:
+) -> NDArray[np.int32]:
     """Return each segment's sum of table entries, with shape (segment, site)."""
-    sums = np.zeros((len(segments), len(positions)), np.int32)
+    sums = np.empty((len(segments), len(positions)), np.int32)
     sum_words(words, positions, segments, tables, sums)
-    return sums.astype(np.float32)
+    return sums
 
 
 def pack_composition(mean: np.ndarray) -> NDArray[np.int64]:
@@ -136,15 +168,9 @@ def pack_composition(mean: np.ndarray) -> NDArray[np.int64]:
     return np.append(_LANES @ (MAKEUP - mean[:, None]), 0)
 
 
-def unpack_lanes(packed: NDArray[np.int64]) -> Features:
-    """Turn (row, column) sums of composition entries into (row, lane, column)."""
+def unpack_lanes(packed: NDArray[np.int64]) -> NDArray[np.int16]:
+    """Split sums of composition entries along a new last axis."""
     # The bias keeps a negative lane from borrowing from its neighbour.
-    lanes = (
-        (packed + _LANE_BIAS * _LANES.sum()).view(np.int16).reshape(*packed.shape, 4)
-    )
-    return lanes.transpose(0, 2, 1).astype(np.float32, order="C") - _LANE_BIAS
-
-
-def signed_root(values: np.ndarray) -> np.ndarray:
-    """Shorten both tails, which would otherwise rule a quadratic form."""
-    return np.copysign(np.sqrt(np.abs(values)), values)
+    lanes = (packed + _BIASES).view(np.int16)
+    lanes -= _LANE_BIAS
+    return lanes.reshape(*packed.shape, 4)

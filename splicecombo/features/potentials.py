@@ -1,30 +1,22 @@
 """The learnt parameters of the gene chain, and the path weights that they give."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from splicecombo.features.chain import (
-    LONGEST_EXON,
-    NONCODING,
-    POOLS,
-    SHORT_INTRON,
-    STATES,
-    Floats,
-    Graph,
-    Terms,
-)
+from splicecombo.features.chain import NONCODING, POOLS, STATES, Floats, Terms
 from splicecombo.features.forms import Features, project
+from splicecombo.features.graph import LONGEST_EXON, SHORT_INTRON, Graph
 from splicecombo.features.local import SUMMARY_ROWS
+from splicecombo.jit import kernel
 
 INPUTS = SUMMARY_ROWS + 2
 """Each site's summarised local features, its log-odds, and their positive part."""
 END_MEASURES = 3
 EXON_KNOTS = (1, 15, 30, 45, 60, 80, 100, 130, 160, 200, 260, 400, 700, 1400, 3000)
 INTRON_KNOTS = (1, 18, 30, 42, 50, 56, 62, 68, 75, 82, 90, 105, 130, 180, 250)
-_LIMIT = 25.0
-# Which linear function of the inputs each state of site, cap and opener uses.
-_OUTPUT = np.array([[0, 0, 0, 1], [2, 2, 2, 3], [4, 4, 4, 5]])
+_LIMIT = np.float32(25)
 
 
 class ChainInputs(NamedTuple):
@@ -56,22 +48,19 @@ class Potentials(NamedTuple):
 
     def weights(self, sites: ChainInputs) -> Terms:
         """Return the weight of every term on a strand."""
-        donor = sites.graph.is_donor
         linear = project(sites.inputs, self.slopes.reshape(-1, INPUTS))
         ends = project(sites.ends.reshape(END_MEASURES, -1), self.ends.reshape(4, -1))
-        logs = linear.reshape(2, 6, -1)[:, _OUTPUT]
-        logs += self.intercepts[..., None].astype(np.float32)
-        logs[:, 1:, :NONCODING] += ends.reshape(2, 2, 3, -1)
-        chosen = np.clip(np.where(donor, logs[1], logs[0]), -_LIMIT, _LIMIT)
-        site, cap, opener = np.exp(chosen).astype(np.float64)
-        exon, intron = (
-            np.exp([np.interp(np.arange(longest + 1), knots, row) for row in rows])
-            for longest, knots, rows in (
-                (LONGEST_EXON, EXON_KNOTS, self.exon),
-                (SHORT_INTRON, INTRON_KNOTS, [self.intron]),
-            )
+        logs = np.empty((3, STATES, linear.shape[1]), np.float32)
+        _choose_logs(
+            sites.graph.is_donor,
+            linear.reshape(2, 3, 2, -1),
+            self.intercepts.astype(np.float32),
+            ends.reshape(2, 2, 3, -1),
+            logs,
         )
-        return Terms(site, cap, opener, exon, intron[0], np.exp(self.pool), self.coding)
+        site, cap, opener = np.exp(logs, out=logs).astype(np.float64)
+        exon, intron = _length_weights(*map(tuple, self.exon), tuple(self.intron))
+        return Terms(site, cap, opener, exon, intron, np.exp(self.pool), self.coding)
 
     def statistics(self, sites: ChainInputs, counts: Terms) -> "Potentials":
         """Apply the transpose of the linear map in `weights` to counts of terms."""
@@ -102,6 +91,40 @@ SHAPES = (
     (1,),
 )
 """Of the fields of `Potentials`."""
+
+
+@lru_cache(1)
+def _length_weights(
+    coding: tuple, noncoding: tuple, intron: tuple
+) -> tuple[Floats, Floats]:
+    """Return the weights of exons and of short introns, given them at the knots."""
+    exons = [
+        np.interp(np.arange(LONGEST_EXON + 1), EXON_KNOTS, heights)
+        for heights in (coding, noncoding)
+    ]
+    introns = np.interp(np.arange(SHORT_INTRON + 1), INTRON_KNOTS, intron)
+    return np.exp(exons), np.exp(introns)
+
+
+@kernel
+def _choose_logs(
+    is_donor: np.ndarray,
+    linear: Features,
+    intercepts: Features,
+    ends: Features,
+    logs: Features,
+) -> None:
+    """Fill `logs[term, state, site]` from the parts for each site's own type."""
+    for term in range(3):
+        for state in range(STATES):
+            coding = state != NONCODING
+            slopes, shifts = linear[:, term, 1 - coding], intercepts[:, term, state]
+            for site in range(len(is_donor)):
+                kind = np.uint64(is_donor[site])
+                total = slopes[kind, site] + shifts[kind]
+                if term and coding:
+                    total += ends[kind, term - 1, state, site]
+                logs[term, state, site] = min(max(total, -_LIMIT), _LIMIT)
 
 
 def _at_knots(counts: Floats, knots: tuple[int, ...]) -> np.ndarray:

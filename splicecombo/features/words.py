@@ -8,7 +8,7 @@ The kernels cast indices to unsigned, which spares numba's check for negative on
 """
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 from numpy.typing import NDArray
 
 from splicecombo.dna import UNKNOWN, Codes
@@ -97,7 +97,7 @@ def sum_words(
     tables: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Add each segment's table entries to `sums[segment, site]`.
+    """Set `sums[segment, site]` to the sum of the segment's table entries.
 
     A single table serves every segment, and a single row of sums takes their total.
     """
@@ -105,6 +105,9 @@ def sum_words(
         some = positions[first : first + _TILE]
         for row in range(len(segments)):
             table, total = tables[row % len(tables)], sums[row % len(sums), first:]
+            if row < len(sums):
+                for site in range(len(some)):
+                    total[site] = 0
             for k in range(segments[row, 1]):
                 shift = segments[row, 0] + k * segments[row, 2]
                 for site in range(len(some)):

@@ -86,7 +86,8 @@ def _check_calibration(calibration: Calibration) -> None:
     scores = calibration.scores
     matched = scores.ndim == 1 and scores.shape == calibration.log_odds.shape
     _require(
-        matched and len(scores) and np.isfinite(calibration.gc_offset), "calibration"
+        matched and len(scores) > 1 and np.isfinite(calibration.gc_offset),
+        "calibration",
     )
 
 

@@ -9,6 +9,7 @@ from splicecombo.features.forms import QuadraticForm
 from splicecombo.features.gate import Gate
 from splicecombo.features.local import LocalFeatures
 from splicecombo.features.potentials import Potentials
+from splicecombo.jit import kernel
 
 Floats = NDArray[np.float64]
 
@@ -31,8 +32,24 @@ class Calibration(NamedTuple):
     """Added for GC donors, which have their own prior."""
 
     def apply(self, scores: np.ndarray, is_gc: np.ndarray) -> NDArray[np.float32]:
-        mapped = np.interp(scores, self.scores, self.log_odds)
-        return (mapped + self.gc_offset * is_gc).astype(np.float32)
+        log_odds = np.empty(len(scores), np.float32)
+        _interpolate(self, scores, is_gc, log_odds)
+        return log_odds
+
+
+@kernel
+def _interpolate(
+    line: Calibration, scores: np.ndarray, is_gc: np.ndarray, log_odds: np.ndarray
+) -> None:
+    # With so few knots, counting those below a score is far quicker than a search.
+    knots, heights, gc_offset = line
+    for site in range(len(scores)):
+        score, k = min(max(scores[site], knots[0]), knots[-1]), 0
+        for inner in range(1, len(knots) - 1):
+            k += score >= knots[inner]
+        slope = (heights[k + 1] - heights[k]) / (knots[k + 1] - knots[k])
+        height = slope * (score - knots[k]) + heights[k]
+        log_odds[site] = height + gc_offset * is_gc[site]
 
 
 class LocalScorer(NamedTuple):

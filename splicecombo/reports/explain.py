@@ -102,11 +102,12 @@ def _explain_batch(
     explained = []
     for reverse, scored in zip((False, True), score_batch(model, batch), strict=True):
         strand, sign = Strand.read(batch.codes, reverse), "+-"[reverse]
-        candidates = strand.candidates()
         for site_type, part in model.sites.items():
             assert part.cases is not None
             asked = _positions(batch, wanted, site_type, reverse)
-            positions = np.intersect1d(asked, candidates[site_type]).astype(np.int32)
+            positions = np.intersect1d(asked, strand.candidates[site_type]).astype(
+                np.int32
+            )
             own = np.flatnonzero((scored.motif != AG) == (site_type == DONOR))
             row_of = dict(zip(scored.position[own].tolist(), own.tolist(), strict=True))
             links = _Links(scored, batch, reverse)
@@ -219,9 +220,9 @@ class _Links:
         others = np.array(away[:_INTRON_SITES], np.intp)
         others = others[graph.is_donor[others] != is_donor]
         if len(others):
-            used = np.clip(chained.probability[others], 0, 1)
+            used = np.clip(posterior.probability[others], 0, 1)
             first = used * np.cumprod(np.r_[1, 1 - used[:-1]])
-            support = first.max() * chained.probability[node]
+            support = first.max() * posterior.probability[node]
             found.append(("intron_partner", others[first.argmax()], support))
         other_type = ACCEPTOR if is_donor else DONOR
         return [

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicecombo.dna import Contig
+from splicecombo.dna import Contig, encode
 from splicecombo.features.context import Chained
 from splicecombo.features.words import Positions
 from splicecombo.model.model import Model
@@ -15,14 +15,12 @@ from splicecombo.parallel import ordered_map
 from splicecombo.progress import with_progress
 from splicecombo.regions import Regions
 from splicecombo.scan.batches import CHUNK_SIZE, Batch, Piece, cut_pieces, pack_batches
-from splicecombo.scan.context import (
-    Linked,
-    context_log_odds,
-    describe_context,
-    link_sites,
-)
+from splicecombo.scan.context import context_log_odds, describe_context
+from splicecombo.scan.links import Linked, link_sites
 from splicecombo.scan.strand import Strand, score_strand
 from splicecombo.sites import DONOR, Sites
+
+_SCRAP = "TTTTCTCCCTGCAGGTGGAGAAGCAGGTAAGT"
 
 
 class Scored(NamedTuple):
@@ -54,7 +52,10 @@ def scan_genome(
     if not context:
         model = model._replace(context=None)
     batches = genome_batches(model, contigs, regions, chunk_size)
-    scanned = ordered_map(partial(_scan_batch, model, cutoff), batches, threads)
+    scan = partial(_scan_batch, model, cutoff)
+    # Scanning a scrap loads the kernels, which can go on while a chromosome is read.
+    scrap = Batch(cut_pieces(Contig("", encode(_SCRAP))), model_flank(model))
+    scanned = ordered_map(scan, batches, threads, partial(scan, scrap))
     parts: list[Sites] = []
     for sites in scanned:
         if parts and sites.names[0] != parts[-1].names[-1]:
@@ -97,13 +98,13 @@ def score_batch(model: Model, batch: Batch) -> list[Scored]:
     for reverse in (False, True):
         strand = Strand.read(batch.codes, reverse)
         found = score_strand(strand, model.sites)
-        columns = ((c.position, c.motif, c.log_odds) for c in found.values())
-        position, motif, local = map(np.concatenate, zip(*columns, strict=True))
-        strands.append(Scored(position, motif, local, local.copy()))
+        local = found.log_odds
+        strands.append(Scored(found.position, found.motif, local, local.copy()))
         if model.context is not None:
             links.append(
                 link_sites(strand, found, model.sites[DONOR], model.context.floor)
             )
+        del strand, found  # so that the other strand reuses their memory
     if model.context is not None:
         described = describe_context(links, model.context.chain, len(batch.codes))
         for side, (linked, (chained, features)) in enumerate(

@@ -1,6 +1,7 @@
 """The local stage on one strand of a batch: gate, features, quadratic form."""
 
 from collections.abc import Callable, Mapping
+from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from splicecombo.dna import Codes
 from splicecombo.features.forms import Features
-from splicecombo.features.local import SUMMARY_ROWS
+from splicecombo.features.local import SHARED_ROWS, SUMMARY_ROWS
 from splicecombo.features.words import (
     Positions,
     Words,
@@ -24,19 +25,22 @@ from splicecombo.sites import AG, DONOR, GC, GT, SITE_TYPES
 FoldOf = Callable[[Positions], np.ndarray]
 """Gives the fold of each position, so that a model that never saw it scores it."""
 
-_BLOCK = 4096
-_C = 1
+_BLOCK = 16384
+_DONOR_MOTIFS = np.array([GT, GC, GT, GT], np.uint8)
+"""By the intron's second base."""
 
 
 class Candidates(NamedTuple):
-    """The scored candidates of one type, in order of position."""
+    """A strand's scored candidates: donors, then acceptors, each in order."""
 
+    rows: dict[str, slice]
+    """Of each site type."""
     position: Positions
     motif: NDArray[np.uint8]
     score: NDArray[np.float32]
     log_odds: NDArray[np.float32]
     summary: Features
-    """What the context stage needs of their features; a preset has none."""
+    """What the context stage needs of their features; a preset leaves it unset."""
 
 
 class Strand(NamedTuple):
@@ -44,61 +48,72 @@ class Strand(NamedTuple):
 
     codes: Codes
     words: Words
+    candidates: dict[str, Positions]
 
     @classmethod
     def read(cls, codes: Codes, reverse: bool) -> "Strand":
         codes = opposite_strand(codes) if reverse else codes
-        return cls(codes, read_words(codes))
-
-    def candidates(self) -> dict[str, Positions]:
-        return dict(zip(SITE_TYPES, find_candidates(self.codes), strict=True))
+        found = dict(zip(SITE_TYPES, find_candidates(codes), strict=True))
+        return cls(codes, read_words(codes), found)
 
     def motifs(self, site_type: str, positions: Positions) -> NDArray[np.uint8]:
         if site_type != DONOR:
             return np.full(len(positions), AG, np.uint8)
-        return np.where(self.codes[positions + 1] == _C, GC, GT).astype(np.uint8)
+        return _DONOR_MOTIFS.take(self.codes[1:].take(positions))
 
 
 def score_strand(
     strand: Strand, models: Mapping[str, SiteModel], fold_of: FoldOf | None = None
-) -> dict[str, Candidates]:
-    """Score every candidate that passes the gate, by site type."""
-    found = strand.candidates()
-    return {
-        site_type: _score(strand, site_type, found[site_type], model, fold_of)
-        for site_type, model in models.items()
-    }
+) -> Candidates:
+    """Score every candidate that passes the gate."""
+    passed = {t: _narrow(strand, t, models[t]) for t in SITE_TYPES if t in models}
+    position = np.concatenate(list(passed.values()))
+    edges = pairwise(accumulate(map(len, passed.values()), initial=0))
+    found = Candidates(
+        dict(zip(passed, starmap(slice, edges), strict=True)),
+        position,
+        np.empty(len(position), np.uint8),
+        np.empty(len(position), np.float32),
+        np.empty(len(position), np.float32),
+        np.empty((SUMMARY_ROWS, len(position)), np.float32),
+    )
+    for site_type, rows in found.rows.items():
+        model, scores = models[site_type], found.score[rows]
+        _score(strand, position[rows], model, fold_of, scores, found.summary[:, rows])
+        found.motif[rows] = motifs = strand.motifs(site_type, position[rows])
+        found.log_odds[rows] = model.scorer.calibration.apply(scores, motifs == GC)
+    return found
+
+
+def _narrow(strand: Strand, site_type: str, model: SiteModel) -> Positions:
+    positions = strand.candidates[site_type]
+    if isinstance(model.scorer, LocalScorer):
+        positions = model.scorer.gate.narrow(strand.words, positions)
+    if site_type == DONOR and not model.gc_donors:
+        positions = positions[strand.motifs(site_type, positions) != GC]
+    return positions
 
 
 def _score(
     strand: Strand,
-    site_type: str,
     positions: Positions,
     model: SiteModel,
     fold_of: FoldOf | None,
-) -> Candidates:
-    scorer = model.scorer
-    if isinstance(scorer, LocalScorer):
-        positions = scorer.gate.narrow(strand.words, positions)
-    if not model.gc_donors:
-        positions = positions[strand.motifs(site_type, positions) != GC]
-    if isinstance(scorer, LocalScorer):
-        scores = np.empty(len(positions), np.float32)
-        summary = np.empty((SUMMARY_ROWS, len(positions)), np.float32)
+    scores: Features,
+    summary: Features,
+) -> None:
+    if isinstance(model.scorer, LocalScorer):
         for rows, part in share_out(positions, model, fold_of):
             features = part.features.compute(strand.words, positions[rows])
             scores[rows] = part.form.score(features)
-            summary[:, rows] = part.features.summarise(features)
+            summary[:SHARED_ROWS, rows] = features[:SHARED_ROWS]
+            summary[SHARED_ROWS:, rows] = part.features.summarise(features)
     else:
-        summary = np.empty((0, len(positions)), np.float32)
         flanks = model.upstream, model.downstream
-        parts = np.array_split(positions, len(positions) // (4 * _BLOCK) + 1)
-        scores = preset_scores(
-            scorer, (cut_windows(strand.codes, p, *flanks) for p in parts)
+        parts = np.array_split(positions, len(positions) // _BLOCK + 1)
+        scores[:] = preset_scores(
+            model.scorer, (cut_windows(strand.codes, p, *flanks) for p in parts)
         )
-    motifs = strand.motifs(site_type, positions)
-    log_odds = scorer.calibration.apply(scores, motifs == GC)
-    return Candidates(positions, motifs, scores, log_odds, summary)
 
 
 def share_out(

@@ -42,7 +42,7 @@ def fit_gate(
     signal, near = layout.signal_rows, layout.near_rows
     # The last tier also counts the bases close by, and any AG before an acceptor.
     close = (layout.motifs[:, 0] > -_CLOSE) & (layout.motifs[:, 0] < -3)
-    makeup = unpack_lanes(local.composition[None])[0] * (UNIT // 32)
+    makeup = unpack_lanes(local.composition).T * (UNIT // 32)
     sides = layout.composition[NEAR_COMPOSITION]
     segments = np.r_[layout.motifs[close], sides.repeat(len(makeup), 0)]
     tables = np.r_[layout.motif_tables[close] * UNIT, np.tile(makeup, (len(sides), 1))]

@@ -5,10 +5,10 @@ import numpy as np
 from splicecombo.features.chain import (
     NONCODING,
     POOL_LENGTHS,
-    Graph,
     Terms,
     forward_backward,
 )
+from splicecombo.features.graph import Graph
 from splicecombo.features.local import SUMMARY_ROWS
 from splicecombo.features.potentials import (
     INTRON_KNOTS,

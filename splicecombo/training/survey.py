@@ -15,8 +15,8 @@ from splicecombo.model.scorers import LocalScorer
 from splicecombo.parallel import ordered_map
 from splicecombo.progress import with_progress
 from splicecombo.scan.batches import HALO, Batch, Piece, pack_batches
-from splicecombo.scan.context import Linked, link_sites
 from splicecombo.scan.genome import model_flank
+from splicecombo.scan.links import Linked, link_sites
 from splicecombo.scan.strand import Strand, score_strand
 from splicecombo.sites import DONOR, GC
 from splicecombo.training.known_sites import TRUE, KnownSites
@@ -134,23 +134,19 @@ def _survey_strand(
     strand = Strand.read(batch.codes, reverse)
     fold_of = partial(known.folds, batch, reverse)
     found = score_strand(strand, model.sites, fold_of)
-    candidates, parts, lost, counts = strand.candidates(), [], {}, {}
-    for site_type, sites in found.items():
-        marks, every = known.marks(batch, site_type, reverse), candidates[site_type]
+    mark, lost, counts = np.empty(len(found.position), np.uint8), {}, {}
+    for site_type, rows in found.rows.items():
+        marks = known.marks(batch, site_type, reverse)
+        every, passed = strand.candidates[site_type], found.position[rows]
         true = every[marks[every] == TRUE]
-        lost[site_type] = fold_of(
-            np.setdiff1d(true, sites.position, assume_unique=True)
-        )
+        lost[site_type] = fold_of(np.setdiff1d(true, passed, assume_unique=True))
         counts[site_type] = int(
             np.count_nonzero(marks[every] * (strand.motifs(site_type, every) != GC))
         )
-        folds = fold_of(sites.position).astype(np.uint8)
-        parts.append(
-            (sites.motif, sites.score, sites.log_odds, marks[sites.position], folds)
-        )
+        mark[rows] = marks[passed]
     linked = None
     if floor is not None:
         linked = link_sites(strand, found, model.sites[DONOR], floor, fold_of)
-    return SurveyedStrand(
-        Labelled(*map(np.concatenate, zip(*parts, strict=True))), linked, lost, counts
-    )
+    folds = fold_of(found.position).astype(np.uint8)
+    sites = Labelled(found.motif, found.score, found.log_odds, mark, folds)
+    return SurveyedStrand(sites, linked, lost, counts)
