@@ -2,8 +2,9 @@ import bz2
 import gzip
 import os
 import random
+import subprocess
+import sys
 import threading
-import tracemalloc
 
 import numpy as np
 import pytest
@@ -52,6 +53,8 @@ def test_every_way_of_saving_gives_the_same_genome(tmp_path, content, name):
 @pytest.mark.parametrize("block", [1, 2, 7, 64])
 def test_block_edges_change_nothing(tmp_path, monkeypatch, block):
     monkeypatch.setattr(fasta, "_BLOCK_BYTES", block)
+    monkeypatch.setattr(fasta, "_BACKLOG_BYTES", 3 * block)
+    monkeypatch.setattr(fasta, "_MOVE_BYTES", 5)
     rng = random.Random(block)
     records = [(f"c{i}", random_bases(rng.randint(1, 90), i)) for i in range(40)]
     text = "\n;old comment\n"
@@ -98,15 +101,28 @@ def test_a_pipe_is_read(tmp_path):
     feeder.join()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_memory_is_one_contig_even_on_one_line(tmp_path):
-    size = 8_000_000
+    size = 20_000_000
     path = write_genome(tmp_path, a="A" * size, b="C" * size)
-    tracemalloc.start()
-    contigs = read_regions("a,b").select(read_genome(path))
-    assert all(map(lambda contig: contig.codes.flags.writeable, contigs))  # noqa: C417
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 1.4 * size
+    script = """
+import sys
+from pathlib import Path
+from splicecombo.formats import fasta, genome, regions
+def kilobytes(name):
+    return int(Path("/proc/self/status").read_text().split(f"{name}:")[1].split()[0])
+fasta._BLOCK_BYTES, fasta._MOVE_BYTES = 300_000, 1 << 20
+list(genome.read_genome(Path(sys.argv[2])))  # loads numba
+before = kilobytes("VmRSS")
+contigs = regions.read_regions("a,b").select(genome.read_genome(Path(sys.argv[1])))
+assert all(map(lambda contig: contig.codes.flags.writeable, contigs))
+print(kilobytes("VmHWM") - before)
+"""
+    command = [sys.executable, "-c", script, path, write(tmp_path / "small.fa", CLEAN)]
+    # A fixed threshold makes glibc treat these sizes as it does a chromosome's.
+    environment = os.environ | {"MALLOC_MMAP_THRESHOLD_": "131072"}
+    grown = 1024 * int(subprocess.check_output(command, env=environment))
+    assert 0.9 * size < grown < 1.4 * size
 
 
 def test_contig_names_match_only_where_unambiguous():
