@@ -1,6 +1,7 @@
 """Parse the command line, run one command and turn failures into one message."""
 
 import argparse
+import atexit
 import gc
 import logging
 import os
@@ -88,7 +89,18 @@ def run_program() -> int:
     # The commands run their own threads, so BLAS's would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing numba makes many objects and few cycles.
-    gc.set_threshold(200_000)
+    gc.set_threshold(500_000)
+    # Once it has freed a block this large, glibc reuses a batch's memory for the next
+    # and stops handing it back to the system (see M_MMAP_THRESHOLD in mallopt(3)).
+    bytes(30 << 20)
+    status = None
+
+    @atexit.register
+    def skip_teardown() -> None:
+        # This runs after the libraries' own exit handlers, which register later.
+        if status is not None:
+            print(end="", flush=True)
+            os._exit(status)
+
     status = main()
-    gc.freeze()
     return status
