@@ -8,25 +8,14 @@ copies of DATA/as-published/arabidopsis.ncbi.* (3 million lines; 2.5 GB of scrat
 
 import argparse
 import gzip
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from timing import ours
+
 COPIES = 16
 ENDINGS = ("bed", "gff3", "tsv", "spsc", "hints", "bw", "bed.gz")
-
-
-def cost(arguments: list) -> str:
-    """Run a command, and return its CPU time and peak memory."""
-    command = [sys.executable, "-m", "splicecombo", *map(str, arguments)]
-    process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {' '.join(command)}")
-    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss >> 10} MB"
 
 
 def tiled(source: Path, target: Path) -> Path:
@@ -86,7 +75,7 @@ def main() -> None:
             for s, f in zip(stems, (small, large), strict=True)
         )
         for (name, quick), (_, slow) in zip(*plans, strict=True):
-            print(f"| {name} | {cost(quick)} | {cost(slow)} |", flush=True)
+            print(f"| {name} | {ours(*quick)} | {ours(*slow)} |", flush=True)
         ncbi = args.data / "as-published/arabidopsis.ncbi"
         genome = tiled(Path(f"{ncbi}.fna.gz"), Path(large, "tiled.fa"))
         genes = tiled(Path(f"{ncbi}.gff.gz"), Path(large, "tiled.gff"))
@@ -99,7 +88,7 @@ def main() -> None:
             "-o",
             Path(large, "tiled.bed"),
         ]
-        print(f"| ingest, 3 million lines | | {cost(command)} |")
+        print(f"| ingest, 3 million lines | | {ours(*command)} |")
 
 
 if __name__ == "__main__":

@@ -9,15 +9,14 @@ time, and minisplice trains thrice in 24 times it. Part `large` needs 3 GB in WO
 
 import argparse
 import gzip
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from statistics import median_low, quantiles
+
+from timing import Cost, cost, ours
 
 from splicecombo.dna import decode
 from splicecombo.formats.bed import write_transcripts
@@ -27,43 +26,8 @@ from splicecombo.training.ingest import ingest
 SPECIES = ("human", "arabidopsis", "fly")
 DEMO = Path(__file__).parents[1] / "test-data"
 REPEATS = 3
-
-
-class Cost(NamedTuple):
-    cpu: float
-    wall: float
-    megabytes: int
-
-    def __str__(self) -> str:
-        return f"{self.cpu:.2f} CPU-s, {self.wall:.2f} s, {self.megabytes} MB"
-
-
-def cost(*command: object, output: Path | str = os.devnull, **environment: str) -> Cost:
-    """Run a command under GNU time, whose small size keeps ours out of its memory."""
-    with Path(output).open("wb") as stream, tempfile.NamedTemporaryFile("r") as usage:
-        timed = [
-            "/usr/bin/time",
-            "-o",
-            usage.name,
-            "-f",
-            "%U %S %M",
-            *map(str, command),
-        ]
-        started = time.perf_counter()
-        subprocess.run(
-            timed,
-            stdout=stream,
-            stderr=subprocess.DEVNULL,
-            check=True,
-            env=os.environ | environment,
-        )
-        wall = time.perf_counter() - started
-        user, system, kilobytes = map(float, usage.read().split())
-    return Cost(user + system, wall, int(kilobytes) >> 10)
-
-
-def ours(*arguments: object, **environment: str) -> Cost:
-    return cost(sys.executable, "-m", "splicecombo", *arguments, **environment)
+PAIRS = 31
+"""Runs on one thread and on two alternate, as a shared machine's speed drifts."""
 
 
 class Bench:
@@ -119,12 +83,17 @@ class Bench:
         for name in SPECIES:
             genome = self.unpacked(f"{name}.train.fa")
             megabases = sum(len(codes) for _, codes in read_genome(genome)) / 1e6
-            one, two = (self.scan(genome, name, threads) for threads in (1, 2))
+            pairs = [
+                [self.scan(genome, name, threads, repeats=1) for threads in (1, 2)]
+                for _ in range(PAIRS)
+            ]
+            one, two = (median_low(runs) for runs in zip(*pairs, strict=True))
+            low, gain, high = quantiles(a.wall / b.wall for a, b in pairs)
             print(
                 f"{name}, {megabases:.0f} Mb: {one}; "
                 f"{megabases / one.cpu:.1f} Mb a CPU-s, "
-                f"{megabases / one.cpu / rate:.1f}x GeneSplicer's rate on human; "
-                f"two threads {one.wall / two.wall:.2f}x"
+                f"{megabases / one.cpu / rate:.1f}x GeneSplicer's rate on human\n"
+                f"  two threads: {two}; {gain:.2f}x (quartiles {low:.2f}, {high:.2f})"
             )
 
     def genesplicer(self) -> float:
