@@ -19,6 +19,13 @@ GT, GC, AG = range(3)
 MOTIF_TYPES = (DONOR, DONOR, ACCEPTOR)
 
 
+def dinucleotide_start(
+    offset: np.ndarray, is_donor: np.ndarray, reverse: np.ndarray
+) -> NDArray[np.int64]:
+    """Return the zero-based forward-strand start of each site's GT, GC or AG."""
+    return offset - 2 * (is_donor == reverse)
+
+
 @dataclass(frozen=True)
 class Sites:
     """Scored sites on one or more contigs, one array element a site.
@@ -47,8 +54,7 @@ class Sites:
 
     @property
     def start(self) -> NDArray[np.int64]:
-        """Zero-based forward-strand start of each intronic dinucleotide."""
-        return self.offset - 2 * (self.is_donor == self.reverse)
+        return dinucleotide_start(self.offset, self.is_donor, self.reverse)
 
     def select(self, rows: np.ndarray) -> Self:
         """Return the sites at the given indices or mask."""

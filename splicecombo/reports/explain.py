@@ -20,7 +20,7 @@ from splicecombo.scan.batches import Batch
 from splicecombo.scan.genome import Scored, genome_batches, score_batch
 from splicecombo.scan.strand import Strand
 from splicecombo.scan.windows import cut_windows, encode_windows
-from splicecombo.sites import ACCEPTOR, AG, DONOR
+from splicecombo.sites import ACCEPTOR, AG, DONOR, dinucleotide_start
 from splicecombo.stages.cbr import similarity
 
 log = logging.getLogger(__name__)
@@ -86,9 +86,8 @@ def _chosen(
     chosen = {}
     for name, sites in listed.items():
         if regions is not None:
-            inside = regions.covers(
-                name, sites.offset - 2 * (sites.is_donor == sites.reverse)
-            )
+            start = dinucleotide_start(sites.offset, sites.is_donor, sites.reverse)
+            inside = regions.covers(name, start)
             sites = Predictions._make(column[inside] for column in sites)
         if len(sites.offset):
             chosen[name] = sites
