@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from splicecombo.sites import Sites
     from splicecombo.stages.classifier import SpliceSiteClassifier
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "InputError",
     "Model",

@@ -40,7 +40,7 @@ outputs:
 steps:
   Extract:
     tool_id: splicecombo_extract
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Read the windows and find their junction.
     state:
       source:
@@ -58,7 +58,7 @@ steps:
       plot: {rename: Sequence logos}
   Cross-validate:
     tool_id: splicecombo_crossval
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Test every method on the same folds.
     state:
       windows: {$link: Extract/windows}

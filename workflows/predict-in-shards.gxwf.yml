@@ -32,7 +32,7 @@ outputs:
 steps:
   Shard:
     tool_id: splicecombo_shard
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Split the genome into runs of whole sequences.
     state:
       count: {$link: Number of shards}
@@ -41,7 +41,7 @@ steps:
         file: {$link: Genome}
   Predict:
     tool_id: splicecombo_predict
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Scan each shard in a job of its own.
     state:
       model:
@@ -58,7 +58,7 @@ steps:
         output_format: {$link: Output format}
   Merge:
     tool_id: splicecombo_merge
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Join the results in the genome's order.
     state:
       results: {$link: Predict/sites}

@@ -51,7 +51,7 @@ outputs:
 steps:
   Ingest:
     tool_id: splicecombo_ingest
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Check the known genes against the genome.
     state:
       genome:
@@ -65,7 +65,7 @@ steps:
       transcripts: {rename: Training transcripts}
   Extract:
     tool_id: splicecombo_extract
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Cut windows round true and false sites.
     state:
       source:
@@ -89,7 +89,7 @@ steps:
       plot: {rename: Sequence logos}
   PCA:
     tool_id: splicecombo_pca
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Encode the windows and find their principal components.
     state:
       windows: {$link: Extract/windows}
@@ -102,7 +102,7 @@ steps:
       plot: {rename: Explained variance}
   CBR:
     tool_id: splicecombo_cbr
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Weight the features and cluster similar cases.
     state:
       components: {$link: PCA/components}
@@ -113,7 +113,7 @@ steps:
       plot: {rename: CBR weights and clusters}
   SVM:
     tool_id: splicecombo_svm
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Fit the classifier.
     state:
       cases: {$link: CBR/cases}
@@ -122,7 +122,7 @@ steps:
       local_model: {rename: Local model (binary)}
   Refine:
     tool_id: splicecombo_refine
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Add context and calibrate.
     state:
       local_model: {$link: SVM/local_model}
@@ -135,7 +135,7 @@ steps:
       model: {rename: Model (binary)}
   Describe:
     tool_id: splicecombo_info
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Say in words what the model learnt from, and what to expect of it.
     state:
       model:
@@ -147,7 +147,7 @@ steps:
       description: {rename: Model description}
   Predict:
     tool_id: splicecombo_predict
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Score the held-out sequences, keeping weak sites so that the curves are whole.
     state:
       model:
@@ -166,7 +166,7 @@ steps:
       sites: {rename: Predicted sites}
   Evaluate:
     tool_id: splicecombo_evaluate
-    tool_version: 0.1.0+galaxy0
+    tool_version: 0.2.0+galaxy0
     doc: Compare the sites with the held-out genes.
     state:
       predictions: {$link: Predict/sites}

@@ -16,11 +16,14 @@ class _Rule(NamedTuple):
 
     probability: float
     lost: tuple[float, float]
+    relative: float = 0.0
+    """The probability is at least this times an average candidate's. In a compact
+    genome, a fixed one would pass so many sites that a scan took twice as long."""
 
 
 _SIGNAL = _Rule(1e-4, (0.002, 0.01))
-_NEAR = _Rule(4e-4, (0.004, 0.025))
-_FADE = _NEAR._replace(probability=3e-4)
+_NEAR = _Rule(4e-4, (0.004, 0.025), 0.2)
+_FADE = _Rule(3e-4, _NEAR.lost)
 _FALSE_RATIO = 4
 _CLOSE = 50
 _MAX_SLOPE = 4
@@ -79,15 +82,13 @@ def _fit_linear(
     sums: np.ndarray, true: np.ndarray, weights: np.ndarray, rule: _Rule
 ) -> tuple[np.ndarray, float, float]:
     """Return slopes and an intercept that give log-odds, and the least passing sum."""
-    scale = _FALSE_RATIO * weights[true].sum() / weights[~true].sum()
+    prior = weights[true].sum() / weights[~true].sum()
+    scale = _FALSE_RATIO * prior
     costs = np.where(true, weights, scale * weights) / weights[true].mean()
     columns = sums.T.astype(np.float64)
     fit = LogisticRegression(solver="newton-cholesky").fit(columns, true, costs)
     slopes = np.clip(fit.coef_[0], -_MAX_SLOPE, _MAX_SLOPE)
     intercept = float(fit.intercept_[0] + np.log(scale))
     bounds = np.quantile(columns[true] @ slopes, rule.lost, method="lower")
-    return (
-        slopes,
-        intercept,
-        float(np.clip(np.log(rule.probability) - intercept, *bounds)),
-    )
+    least = np.log(max(rule.probability, rule.relative * prior))
+    return slopes, intercept, float(np.clip(least - intercept, *bounds))
