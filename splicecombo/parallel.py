@@ -24,11 +24,16 @@ def ordered_map(
         return
     pool = ThreadPoolExecutor(threads)
     running: deque[Future[Result]] = deque()
+    ahead = 2 * threads
     try:
         pool.submit(warm_up)
         for item in items:
+            # If a slow draw, such as a gzipped chromosome, idled the threads, keep
+            # more work in hand. Otherwise a short queue stays in the cache.
+            if running and running[-1].done():
+                ahead = min(2 * ahead, 4 * threads + 16)
             running.append(pool.submit(function, item))
-            if len(running) > 2 * threads + 8:
+            if len(running) > ahead:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
