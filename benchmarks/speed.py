@@ -9,6 +9,7 @@ time, and minisplice trains thrice in 24 times it. Part `large` needs 3 GB in WO
 
 import argparse
 import gzip
+import os
 import shutil
 import sys
 import tempfile
@@ -197,6 +198,7 @@ class Bench:
         genome = self.fasta(
             "large.fa", ("".join(map(contigs.get, layout)) for layout in layouts)
         )
+        os.sync()  # or writing it out would take a core from the runs
         print(f"{genome.stat().st_size / 1e9:.2f} Gb")
         for threads in (1, 2):
             print(
