@@ -18,6 +18,7 @@ _OPTIONS: dict[str, Any] = {
     "_nrt": False,  # numba's allocator
 }
 _preparing = Lock()
+_new_helpers: list[Function] = []
 
 
 def kernel(function: Function) -> Function:
@@ -39,9 +40,19 @@ def kernel(function: Function) -> Function:
     return call
 
 
+def helper(function: Function) -> Function:
+    """Let kernels call a small function of numbers."""
+    _new_helpers.append(function)
+    return function
+
+
 def _compile(function: Function) -> Function:
     import numba
     from numba.core.caching import FunctionCache
+    from numba.extending import register_jitable
+
+    while _new_helpers:
+        register_jitable(_new_helpers.pop())
 
     class QuickCache(FunctionCache):
         def load_overload(self, sig: Any, target_context: Any) -> Any:

@@ -20,6 +20,7 @@ from splicecombo.features.graph import (
     START,
     Graph,
     Joins,
+    entry_phase,
     find_joins,
 )
 from splicecombo.jit import kernel
@@ -167,7 +168,7 @@ def _forward(
                     noncoding *= length <= LONGEST_NONCODING_EXON
                     opened[NONCODING] += noncoding
                     for phase in range(3):
-                        entry = (uint64(phase) + length + length) % uint64(3)
+                        entry = entry_phase(phase, length)
                         weight = coding * work.gain[uint64(exon), phase]
                         weight *= length <= open_length[phase, site]
                         into[phase] += weight * states[other, entry]
@@ -271,7 +272,7 @@ def _backward(
                 coding = scale * weights.exon[0, length]
                 in_frame, handed = 0.0, opening[NONCODING]
                 for phase in range(3):
-                    entry = (uint64(phase) + length + length) % uint64(3)
+                    entry = entry_phase(phase, length)
                     weight = coding * work.gain[uint64(exon), phase] * onward[phase]
                     weight *= length <= open_length[phase, site]
                     after[other, entry] += weight

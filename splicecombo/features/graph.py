@@ -6,7 +6,7 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from splicecombo.jit import kernel
+from splicecombo.jit import helper, kernel
 
 LONGEST_EXON = 3000
 LONGEST_NONCODING_EXON = 400
@@ -55,6 +55,12 @@ class Joins(NamedTuple):
     """Exons are numbered donor by donor, shortest first."""
     exon_score: NDArray[np.float32]
     """Shape (exon, phase at its donor): its coding score, were that frame open."""
+
+
+@helper
+def entry_phase(phase: int, length: uint64) -> uint64:
+    """Return the phase at an exon's acceptor, given the phase at its donor."""
+    return (uint64(phase) + length + length) % uint64(3)  # phase - length, unsigned
 
 
 def find_joins(graph: Graph) -> Joins:
@@ -110,7 +116,7 @@ def _score_exons(graph: Graph, joins: Joins, scores: NDArray[np.float32]) -> Non
             other = uint64(acceptor)
             length = uint64(position[donor] - position[other])
             for phase in range(3):
-                entry = (uint64(phase) + length + length) % uint64(3)
+                entry = entry_phase(phase, length)
                 scores[uint64(at + phase)] = coding[phase, donor] - coding[entry, other]
             at += 3
             acceptor = joins.last_acceptor[other]

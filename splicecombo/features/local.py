@@ -17,7 +17,7 @@ from splicecombo.features.words import (
     Words,
     sum_words,
 )
-from splicecombo.jit import kernel
+from splicecombo.jit import helper, kernel
 
 _FRAME_ROWS = 9
 SHARED_ROWS = 29
@@ -106,6 +106,12 @@ class LocalFeatures(NamedTuple):
         return project(learnt, part == np.arange(3)[:, None])
 
 
+@helper
+def signed_root(value: float) -> float:
+    """Shorten both tails, which would otherwise rule a quadratic form."""
+    return math.copysign(np.sqrt(abs(value)), value)
+
+
 @kernel
 def _describe_frames(walks: Features, exon: int, features: Features) -> None:
     """Fill the first rows: each side's best frames, then the exon's likeliest phase."""
@@ -121,8 +127,7 @@ def _describe_frames(walks: Features, exon: int, features: Features) -> None:
         # A frame that runs on through the junction marks a false site inside an exon.
         features[4, site] = np.sqrt(walks[PEAK, 1 - exon, phase, site])
         features[5, site] = np.sqrt(walks[RUN, exon, phase, site])
-        total = walks[TOTAL, exon, phase, site]
-        features[6, site] = math.copysign(np.sqrt(abs(total)), total)
+        features[6, site] = signed_root(walks[TOTAL, exon, phase, site])
         features[7, site], features[8, site] = first, second
 
 

@@ -1,6 +1,5 @@
 """Choose the sites of a strand that take part in the chain, and read their frames."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from splicecombo.features.frames import (
     walk_frames,
 )
 from splicecombo.features.graph import LONGEST_EXON, Graph
-from splicecombo.features.local import SUMMARY_ROWS
+from splicecombo.features.local import SUMMARY_ROWS, signed_root
 from splicecombo.features.potentials import END_MEASURES, INPUTS, ChainInputs
 from splicecombo.features.words import Positions
 from splicecombo.jit import kernel
@@ -132,6 +131,6 @@ def _read_frames(walks: Features, graph: Graph, ends: Features) -> None:
             graph.start_length[phase, site] = to_start if codons else np.inf
             # Indexing by type is quicker than a branch that cannot be guessed.
             score = (down[TOTAL, site], up[START, site])[int(is_donor)]
-            ends[0, phase, site] = math.copysign(np.sqrt(abs(score)), score)
+            ends[0, phase, site] = signed_root(score)
             ends[1, phase, site] = (down[RUN, site], codons)[int(is_donor)]
             ends[2, phase, site] = is_donor & (codons == 0)
