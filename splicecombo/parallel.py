@@ -3,7 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from functools import partial
+from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,25 +18,50 @@ def ordered_map(
 ) -> Iterator[Result]:
     """Like `map`, on threads, drawing only a few items ahead so memory stays flat.
 
-    A spare thread runs `warm_up` while the first item is being drawn.
+    The caller is one of the threads: it draws the items, and works on them when it
+    would otherwise wait. Another runs `warm_up` while the first item is being drawn.
     """
     if threads == 1:
         yield from map(function, items)
         return
-    pool = ThreadPoolExecutor(threads)
-    running: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(threads - 1)
+    tasks: deque[_Task[Result]] = deque()
     ahead = 2 * threads
+
+    def next_result() -> Result:
+        for task in tasks:
+            if tasks[0].future.done():
+                break
+            task.take_over()
+        return tasks.popleft().future.result()
+
     try:
         pool.submit(warm_up)
         for item in items:
             # If a slow draw, such as a gzipped chromosome, idled the threads, keep
             # more work in hand. Otherwise a short queue stays in the cache.
-            if running and running[-1].done():
+            if tasks and tasks[-1].future.done():
                 ahead = min(2 * ahead, 4 * threads + 16)
-            running.append(pool.submit(function, item))
-            if len(running) > ahead:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+            tasks.append(_Task(pool, partial(function, item)))
+            if len(tasks) > ahead:
+                yield next_result()
+        while tasks:
+            yield next_result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+class _Task(Generic[Result]):
+    """Work that is queued for a pool."""
+
+    def __init__(self, pool: ThreadPoolExecutor, work: Callable[[], Result]) -> None:
+        self._work, self.future = work, pool.submit(work)
+
+    def take_over(self) -> None:
+        """Do it on this thread, unless another has started it."""
+        if self.future.cancel():
+            self.future = Future()
+            try:
+                self.future.set_result(self._work())
+            except Exception as error:  # an earlier task's failure must come first
+                self.future.set_exception(error)

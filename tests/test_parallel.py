@@ -28,3 +28,35 @@ def test_the_warm_up_runs_while_the_first_item_is_drawn():
     warm = threading.Event()
     items = (warm.wait(10) for _ in range(1))
     assert list(ordered_map(bool, items, 2, warm.set)) == [True]
+
+
+@pytest.mark.parametrize("threads", [2, 3])
+def test_the_caller_is_one_of_the_threads(threads):
+    together = threading.Barrier(threads, timeout=10)
+
+    def meet(_):
+        together.wait()
+        return threading.current_thread()
+
+    used = set(ordered_map(meet, range(threads), threads))
+    assert len(used) == threads
+    assert threading.current_thread() in used
+
+
+def test_the_first_failure_in_order_is_raised_whichever_came_sooner():
+    started, failed = threading.Event(), threading.Event()
+
+    def items():
+        yield "first"
+        started.wait(10)  # so the caller is left the second
+        yield "second"
+
+    def fail(name):
+        if name == "first":
+            started.set()
+            assert failed.wait(10)
+        failed.set()
+        raise ValueError(name)
+
+    with pytest.raises(ValueError, match="first"):
+        list(ordered_map(fail, items(), 2))
