@@ -41,7 +41,7 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Let kernels call a small function of numbers."""
+    """Let kernels call a small function, which Python can still call on arrays."""
     _new_helpers.append(function)
     return function
 

@@ -1,7 +1,7 @@
 """The local features of a candidate site: the same code reads windows and genomes."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,7 +76,7 @@ class LocalFeatures(NamedTuple):
         packed = np.empty((len(layout.composition), len(positions)), np.int64)
         sum_words(words, positions, layout.composition, self.composition[None], packed)
         mean_cpg = self.mean_cpg * layout.composition[:, 1]
-        _describe_composition(unpack_lanes(packed), mean_cpg, features[_FRAME_ROWS:])
+        _describe_composition(packed, mean_cpg, features[_FRAME_ROWS:])
 
         end = SHARED_ROWS + len(layout.learnt)
         learnt = segment_sums(words, positions, layout.learnt, self.tables)
@@ -133,16 +133,17 @@ def _describe_frames(walks: Features, exon: int, features: Features) -> None:
 
 @kernel
 def _describe_composition(
-    lanes: NDArray[np.int16], mean_cpg: np.ndarray, features: Features
+    packed: NDArray[np.int64], mean_cpg: np.ndarray, features: Features
 ) -> None:
     """Fill four rows a segment; the two outermost segments count as one."""
-    last = len(lanes) - 1
+    last = len(packed) - 1
     for segment in range(last):
         for lane in range(4):
             row, outer = features[4 * segment + lane], segment == 0
             mean = mean_cpg[segment] + outer * mean_cpg[last]
             for site in range(len(row)):
-                count = lanes[segment, site, lane] + outer * lanes[last, site, lane]
+                sums = packed[segment, site] + outer * packed[last, site]
+                count = read_lane(sums, lane)
                 row[site] = np.sqrt(np.float32(count + mean)) if lane == 1 else count
 
 
@@ -173,9 +174,8 @@ def pack_composition(mean: np.ndarray) -> NDArray[np.int64]:
     return np.append(_LANES @ (MAKEUP - mean[:, None]), 0)
 
 
-def unpack_lanes(packed: NDArray[np.int64]) -> NDArray[np.int16]:
-    """Split sums of composition entries along a new last axis."""
+@helper
+def read_lane(packed: Any, lane: Any) -> Any:
+    """Return one lane of a sum of composition entries; either may be an array."""
     # The bias keeps a negative lane from borrowing from its neighbour.
-    lanes = (packed + _BIASES).view(np.int16)
-    lanes -= _LANE_BIAS
-    return lanes.reshape(*packed.shape, 4)
+    return ((packed + _BIASES) >> 16 * lane & 0xFFFF) - _LANE_BIAS

@@ -58,7 +58,7 @@ class Potentials(NamedTuple):
             ends.reshape(2, 2, 3, -1),
             logs,
         )
-        site, cap, opener = np.exp(logs, out=logs).astype(np.float64)
+        site, cap, opener = np.exp(logs, out=np.empty(logs.shape), dtype=np.float32)
         exon, intron = _length_weights(*map(tuple, self.exon), tuple(self.intron))
         return Terms(site, cap, opener, exon, intron, np.exp(self.pool), self.coding)
 

@@ -9,7 +9,7 @@ from splicecombo.features.forms import QuadraticForm
 from splicecombo.features.gate import Gate
 from splicecombo.features.local import LocalFeatures
 from splicecombo.features.potentials import Potentials
-from splicecombo.jit import kernel
+from splicecombo.jit import helper, kernel
 
 Floats = NDArray[np.float64]
 
@@ -33,23 +33,28 @@ class Calibration(NamedTuple):
 
     def apply(self, scores: np.ndarray, is_gc: np.ndarray) -> NDArray[np.float32]:
         log_odds = np.empty(len(scores), np.float32)
-        _interpolate(self, scores, is_gc, log_odds)
+        _calibrate_all(self, scores, is_gc, log_odds)
         return log_odds
 
 
-@kernel
-def _interpolate(
-    line: Calibration, scores: np.ndarray, is_gc: np.ndarray, log_odds: np.ndarray
-) -> None:
+@helper
+def calibrate(line: Calibration, score: float, is_gc: bool) -> np.float32:
+    """Return the log-odds of one site."""
     # With so few knots, counting those below a score is far quicker than a search.
     knots, heights, gc_offset = line
+    held, k = min(max(score, knots[0]), knots[-1]), 0
+    for inner in range(1, len(knots) - 1):
+        k += held >= knots[inner]
+    slope = (heights[k + 1] - heights[k]) / (knots[k + 1] - knots[k])
+    return np.float32(slope * (held - knots[k]) + heights[k] + gc_offset * is_gc)
+
+
+@kernel
+def _calibrate_all(
+    line: Calibration, scores: np.ndarray, is_gc: np.ndarray, log_odds: np.ndarray
+) -> None:
     for site in range(len(scores)):
-        score, k = min(max(scores[site], knots[0]), knots[-1]), 0
-        for inner in range(1, len(knots) - 1):
-            k += score >= knots[inner]
-        slope = (heights[k + 1] - heights[k]) / (knots[k + 1] - knots[k])
-        height = slope * (score - knots[k]) + heights[k]
-        log_odds[site] = height + gc_offset * is_gc[site]
+        log_odds[site] = calibrate(line, scores[site], is_gc[site])
 
 
 class LocalScorer(NamedTuple):

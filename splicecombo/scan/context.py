@@ -1,16 +1,13 @@
 """The context stage on a batch: run the chain, and rescore the sites on it."""
 
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 from splicecombo.features.context import Chained, context_features, run_chain
 from splicecombo.features.forms import Features
+from splicecombo.features.local import SUMMARY_ROWS
 from splicecombo.features.potentials import Potentials
-from splicecombo.jit import kernel
-from splicecombo.model.scorers import (
-    ROOM_EDGES,
-    Context,
-)
+from splicecombo.jit import helper, kernel
+from splicecombo.model.scorers import ROOM_EDGES, Context, ContextScorer, calibrate
 from splicecombo.scan.links import Linked
 from splicecombo.sites import ACCEPTOR, DONOR, GC
 
@@ -26,35 +23,38 @@ def describe_context(
     ]
 
 
-def room_class(room: np.ndarray) -> NDArray[np.intp]:
-    """Index `ROOM_EDGES` by the distance to the nearer gap or end."""
-    return np.searchsorted(ROOM_EDGES, room.min(0), side="right")
+@helper
+def room_class(room: Any) -> Any:
+    """Index `ROOM_EDGES` by the distance to the nearer gap or end, for one or many."""
+    passed = 0
+    for edge in ROOM_EDGES:
+        passed = passed + (room >= edge)
+    return passed
 
 
-def context_log_odds(
-    linked: Linked, features: Features, context: Context
-) -> np.ndarray:
-    """Return the final log-odds of a strand's linked sites."""
-    graph, local = linked.sites.graph, linked.local_log_odds
-    scores = np.empty_like(local)
-    for site_type, scorer in context.scorers.items():
-        rows = (graph.is_donor == (site_type == DONOR)).nonzero()[0]
-        own = scorer.form.score(features.take(rows, 1))
-        scores[rows] = scorer.calibration.apply(own, linked.motif[rows] == GC)
-    blends = np.array([context.scorers[t].blend for t in (ACCEPTOR, DONOR)])
-    _blend(local, graph.is_donor, room_class(graph.room), blends, scores)
-    return scores
+def apply_context(
+    linked: Linked, features: Features, context: Context, log_odds: Features
+) -> None:
+    """Write the linked sites' final log-odds among those of the strand's candidates."""
+    scorers = context.scorers[ACCEPTOR], context.scorers[DONOR]
+    # Scoring every site as both types spares the many small calls of sorting them.
+    scores = tuple(scorer.form.score(features) for scorer in scorers)
+    _blend(linked, scorers, scores, log_odds)
 
 
 @kernel
 def _blend(
-    local: Features,
-    is_donor: np.ndarray,
-    room: np.ndarray,
-    blends: np.ndarray,
-    informed: Features,
+    linked: Linked,
+    scorers: tuple[ContextScorer, ...],
+    scores: tuple[Features, ...],
+    log_odds: Features,
 ) -> None:
     """Draw the informed log-odds back toward the local ones, where room is short."""
+    graph, local = linked.sites.graph, linked.sites.inputs[SUMMARY_ROWS]
     for site in range(len(local)):
-        trust, offset = blends[int(is_donor[site]), room[site]]
-        informed[site] = local[site] + (trust * (informed[site] - local[site]) + offset)
+        kind, is_gc = int(graph.is_donor[site]), linked.motif[site] == GC
+        informed = calibrate(scorers[kind].calibration, scores[kind][site], is_gc)
+        room = room_class(min(graph.room[0, site], graph.room[1, site]))
+        trust, offset = scorers[kind].blend[room]
+        change = trust * (informed - local[site]) + offset
+        log_odds[linked.row[site]] = local[site] + change

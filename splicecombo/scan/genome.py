@@ -14,8 +14,15 @@ from splicecombo.model.scorers import sigmoid
 from splicecombo.parallel import ordered_map
 from splicecombo.progress import with_progress
 from splicecombo.regions import Regions
-from splicecombo.scan.batches import CHUNK_SIZE, Batch, Piece, cut_pieces, pack_batches
-from splicecombo.scan.context import context_log_odds, describe_context
+from splicecombo.scan.batches import (
+    CHUNK_SIZE,
+    Batch,
+    Piece,
+    cut_pieces,
+    find_stretches,
+    pack_batches,
+)
+from splicecombo.scan.context import apply_context, describe_context
 from splicecombo.scan.links import Linked, link_sites
 from splicecombo.scan.strand import Strand, score_strand
 from splicecombo.sites import DONOR, Sites
@@ -95,24 +102,25 @@ def model_flank(model: Model) -> int:
 def score_batch(model: Model, batch: Batch) -> list[Scored]:
     """Score the forward and then the reverse strand of a batch."""
     strands, links = [], []
+    context, length = model.context, len(batch.codes)
+    stretches = find_stretches(batch.codes)
     for reverse in (False, True):
         strand = Strand.read(batch.codes, reverse)
         found = score_strand(strand, model.sites)
         local = found.log_odds
         strands.append(Scored(found.position, found.motif, local, local.copy()))
-        if model.context is not None:
+        if context is not None:
+            own = length - stretches[::-1, ::-1] if reverse else stretches
             links.append(
-                link_sites(strand, found, model.sites[DONOR], model.context.floor)
+                link_sites(strand, own, found, model.sites[DONOR], context.floor)
             )
         del strand, found  # so that the other strand reuses their memory
-    if model.context is not None:
-        described = describe_context(links, model.context.chain, len(batch.codes))
+    if context is not None:
+        described = describe_context(links, context.chain, length)
         for side, (linked, (chained, features)) in enumerate(
             zip(links, described, strict=True)
         ):
-            strands[side].log_odds[linked.row] = context_log_odds(
-                linked, features, model.context
-            )
+            apply_context(linked, features, context, strands[side].log_odds)
             strands[side] = strands[side]._replace(chain=(linked, chained))
     return strands
 

@@ -22,7 +22,6 @@ from splicecombo.features.words import Positions
 from splicecombo.jit import kernel
 from splicecombo.model.model import SiteModel
 from splicecombo.model.scorers import SHORTEST_STRETCH
-from splicecombo.scan.batches import find_stretches
 from splicecombo.scan.strand import Candidates, FoldOf, Strand, share_out
 from splicecombo.sites import DONOR
 
@@ -39,19 +38,20 @@ class Linked(NamedTuple):
     def local_log_odds(self) -> NDArray[np.float32]:
         return self.sites.inputs[SUMMARY_ROWS]
 
-    def set_local_log_odds(self, log_odds: np.ndarray) -> None:
-        self.sites.inputs[SUMMARY_ROWS:] = log_odds, np.maximum(log_odds + 2, 0)
+    def set_local_log_odds(self, log_odds: Features) -> None:
+        """Take the log-odds of all the strand's candidates."""
+        _gather_log_odds(log_odds, self.row, self.sites.inputs)
 
 
 def link_sites(
     strand: Strand,
+    stretches: NDArray[np.int32],
     found: Candidates,
     donor_model: SiteModel,
     floor: float,
     fold_of: FoldOf | None = None,
 ) -> Linked:
     """Gather the candidates above `floor`, and read the open frames round them."""
-    stretches = find_stretches(strand.codes)
     chosen = np.empty((6, len(found.position)), np.int32)
     bounds = np.zeros(stretches.shape[1] + 1, np.int64)
     donors = found.rows[DONOR].stop
@@ -74,9 +74,9 @@ def link_sites(
     ends = np.empty((END_MEASURES, 3, count), np.float32)
     _read_frames(walks, graph, ends)
     np.log1p(ends[1], out=ends[1])
-    found.summary.take(row, 1, out=inputs[:SUMMARY_ROWS], mode="clip")
-    linked = Linked(ChainInputs(graph, inputs, ends), found.motif.take(row), row)
-    linked.set_local_log_odds(found.log_odds.take(row))
+    _gather(found.summary, row, inputs)
+    linked = Linked(ChainInputs(graph, inputs, ends), found.motif[row], row)
+    linked.set_local_log_odds(found.log_odds)
     return linked
 
 
@@ -116,6 +116,22 @@ def _choose(
     used += count > bounds[used]
     bounds[used] = count
     return used
+
+
+@kernel
+def _gather(summary: Features, row: NDArray[np.int32], inputs: Features) -> None:
+    for feature in range(SUMMARY_ROWS):
+        for site in range(len(row)):
+            inputs[feature, site] = summary[feature, np.uint64(row[site])]
+
+
+@kernel
+def _gather_log_odds(
+    log_odds: Features, row: NDArray[np.int32], inputs: Features
+) -> None:
+    for site in range(len(row)):
+        inputs[SUMMARY_ROWS, site] = log_odds[row[site]]
+        inputs[SUMMARY_ROWS + 1, site] = max(log_odds[row[site]] + 2, 0)
 
 
 @kernel

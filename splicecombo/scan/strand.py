@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from itertools import accumulate, pairwise, starmap
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from splicecombo.dna import Codes
+from splicecombo.dna import UNKNOWN, Codes
 from splicecombo.features.forms import Features
 from splicecombo.features.local import SHARED_ROWS, SUMMARY_ROWS
 from splicecombo.features.words import (
@@ -17,17 +17,21 @@ from splicecombo.features.words import (
     opposite_strand,
     read_words,
 )
+from splicecombo.jit import helper, kernel
 from splicecombo.model.model import SiteModel
-from splicecombo.model.scorers import LocalScorer
+from splicecombo.model.scorers import Calibration, LocalScorer, calibrate
 from splicecombo.scan.windows import cut_windows, preset_scores
-from splicecombo.sites import AG, DONOR, GC, GT, SITE_TYPES
+from splicecombo.sites import ACCEPTOR, AG, DONOR, GC, GT, SITE_TYPES
 
 FoldOf = Callable[[Positions], np.ndarray]
 """Gives the fold of each position, so that a model that never saw it scores it."""
 
 _BLOCK = 16384
-_DONOR_MOTIFS = np.array([GT, GC, GT, GT], np.uint8)
-"""By the intron's second base."""
+_MOTIFS = {
+    DONOR: np.array([GT, GC, GT, GT], np.uint8),
+    ACCEPTOR: np.full(UNKNOWN + 1, AG, np.uint8),
+}
+"""By the second base after the junction."""
 
 
 class Candidates(NamedTuple):
@@ -57,9 +61,7 @@ class Strand(NamedTuple):
         return cls(codes, read_words(codes), found)
 
     def motifs(self, site_type: str, positions: Positions) -> NDArray[np.uint8]:
-        if site_type != DONOR:
-            return np.full(len(positions), AG, np.uint8)
-        return _DONOR_MOTIFS.take(self.codes[1:].take(positions))
+        return _motif(_MOTIFS[site_type], self.codes, positions)
 
 
 def score_strand(
@@ -80,9 +82,37 @@ def score_strand(
     for site_type, rows in found.rows.items():
         model, scores = models[site_type], found.score[rows]
         _score(strand, position[rows], model, fold_of, scores, found.summary[:, rows])
-        found.motif[rows] = motifs = strand.motifs(site_type, position[rows])
-        found.log_odds[rows] = model.scorer.calibration.apply(scores, motifs == GC)
+        _calibrate(
+            model.scorer.calibration,
+            _MOTIFS[site_type],
+            strand.codes,
+            position[rows],
+            scores,
+            found.motif[rows],
+            found.log_odds[rows],
+        )
     return found
+
+
+@helper
+def _motif(motifs: NDArray[np.uint8], codes: Codes, position: Any) -> Any:
+    return motifs[codes[position + 1]]
+
+
+@kernel
+def _calibrate(
+    line: Calibration,
+    motifs: NDArray[np.uint8],
+    codes: Codes,
+    positions: Positions,
+    scores: Features,
+    motif: NDArray[np.uint8],
+    log_odds: Features,
+) -> None:
+    """Fill each site's motif, and the log-odds that it and the score give."""
+    for site in range(len(positions)):
+        motif[site] = _motif(motifs, codes, positions[site])
+        log_odds[site] = calibrate(line, scores[site], motif[site] == GC)
 
 
 def _narrow(strand: Strand, site_type: str, model: SiteModel) -> Positions:

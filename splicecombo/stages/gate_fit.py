@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 
 from splicecombo.features.gate import Gate, Tier
 from splicecombo.features.layout import NEAR_COMPOSITION
-from splicecombo.features.local import LocalFeatures, segment_sums, unpack_lanes
+from splicecombo.features.local import LocalFeatures, read_lane, segment_sums
 from splicecombo.features.words import UNIT, Positions, Words
 
 
@@ -45,7 +45,7 @@ def fit_gate(
     signal, near = layout.signal_rows, layout.near_rows
     # The last tier also counts the bases close by, and any AG before an acceptor.
     close = (layout.motifs[:, 0] > -_CLOSE) & (layout.motifs[:, 0] < -3)
-    makeup = unpack_lanes(local.composition).T * (UNIT // 32)
+    makeup = read_lane(local.composition, np.arange(4)[:, None]) * (UNIT // 32)
     sides = layout.composition[NEAR_COMPOSITION]
     segments = np.r_[layout.motifs[close], sides.repeat(len(makeup), 0)]
     tables = np.r_[layout.motif_tables[close] * UNIT, np.tile(makeup, (len(sides), 1))]

@@ -103,7 +103,7 @@ def _describe(
                 linked.local_log_odds,
                 linked.motif,
                 *labels,
-                room_class(graph.room),
+                room_class(graph.room.min(0)),
                 graph.is_donor,
             )
             parts.append(part.select(mark > 0))

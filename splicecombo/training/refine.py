@@ -13,7 +13,7 @@ from splicecombo.formats.genome import read_genome
 from splicecombo.model.model import Model
 from splicecombo.model.scorers import Context, LocalScorer, sigmoid
 from splicecombo.parallel import ordered_map
-from splicecombo.scan.context import context_log_odds, describe_context
+from splicecombo.scan.context import apply_context, describe_context
 from splicecombo.sites import AG, DONOR, GC, SITE_TYPES
 from splicecombo.training.calibration import fit_calibration
 from splicecombo.training.context_fit import HELD_OUT, fit_context
@@ -118,7 +118,7 @@ def _rescore(model: Model, strand: SurveyedStrand) -> None:
             sites.score[rows], sites.motif[rows] == GC
         )
     if strand.linked is not None:
-        strand.linked.set_local_log_odds(sites.log_odds[strand.linked.row])
+        strand.linked.set_local_log_odds(sites.log_odds)
 
 
 def _measure(batches: list[Surveyed], folds: Sequence[int]) -> dict[str, Any]:
@@ -157,9 +157,7 @@ def _add_context(
         for strand, linked, (_, features) in zip(
             batch.strands, batch.links, described, strict=True
         ):
-            strand.sites.log_odds[linked.row] = context_log_odds(
-                linked, features, context
-            )
+            apply_context(linked, features, context, strand.sites.log_odds)
 
     list(ordered_map(apply, whole, threads))
     informed = _measure(whole, [HELD_OUT])

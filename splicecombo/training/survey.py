@@ -14,7 +14,7 @@ from splicecombo.model.model import Model
 from splicecombo.model.scorers import LocalScorer
 from splicecombo.parallel import ordered_map
 from splicecombo.progress import with_progress
-from splicecombo.scan.batches import HALO, Batch, Piece, pack_batches
+from splicecombo.scan.batches import HALO, Batch, Piece, find_stretches, pack_batches
 from splicecombo.scan.genome import model_flank
 from splicecombo.scan.links import Linked, link_sites
 from splicecombo.scan.strand import Strand, score_strand
@@ -146,7 +146,10 @@ def _survey_strand(
         mark[rows] = marks[passed]
     linked = None
     if floor is not None:
-        linked = link_sites(strand, found, model.sites[DONOR], floor, fold_of)
+        stretches = find_stretches(strand.codes)
+        linked = link_sites(
+            strand, stretches, found, model.sites[DONOR], floor, fold_of
+        )
     folds = fold_of(found.position).astype(np.uint8)
     sites = Labelled(found.motif, found.score, found.log_odds, mark, folds)
     return SurveyedStrand(sites, linked, lost, counts)
