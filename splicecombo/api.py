@@ -101,7 +101,7 @@ def predict(
     else:
         contigs = read_genome(Path(genome))
     return scan_genome(
-        model if isinstance(model, Model) else load_model(model),
+        _opened(model),
         contigs,
         min_probability=min_probability,
         regions=read_regions(regions),
@@ -130,5 +130,8 @@ def write_sites(
     path: File, sites: Iterable[Sites], model: Model | File, format: str | None = None
 ) -> None:
     """Write what `predict` yields with `model`; the name implies a format."""
-    priors = (model if isinstance(model, Model) else load_model(model)).priors
-    site_writers.write_sites(Path(path), sites, format, priors)
+    site_writers.write_sites(Path(path), sites, format, _opened(model).priors)
+
+
+def _opened(model: Model | File) -> Model:
+    return model if isinstance(model, Model) else load_model(model, cases=False)

@@ -32,6 +32,12 @@ def text(held_out):
     return next(iter(held_out.values()))[:8000]
 
 
+def test_a_model_opened_without_its_cases_gives_the_same_sites(text):
+    whole, light = load_model("fly"), load_model("fly", cases=False)
+    assert [part.cases for part in light.sites.values()] == [None, None]
+    assert np.array_equal(probabilities(light, text), probabilities(whole, text))
+
+
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_built_in_models_are_small_complete_and_credited(name, capsys):
     model = load_model(name)

@@ -56,8 +56,11 @@ def save_archive(path: Path, kind: str, content: Tree) -> None:
         save(stream, allow_pickle=False, **arrays)
 
 
-def load_archive(path: Path, kind: str) -> Tree:
-    """Read a tree, refusing a damaged, newer or oversized file or another kind."""
+def load_archive(path: Path, kind: str, without: str | None = None) -> Tree:
+    """Read a tree, refusing a damaged, newer or oversized file or another kind.
+
+    Branches of arrays named `without` are not unpacked, and become None.
+    """
     with path.open("rb") as stream:
         try:
             with zipfile.ZipFile(stream) as archive:
@@ -66,8 +69,12 @@ def load_archive(path: Path, kind: str) -> Tree:
                     *parents, leaf = name.removesuffix(".npy").split("/")
                     branch = content
                     for parent in parents:
+                        if parent == without:
+                            branch[parent] = None
+                            break
                         branch = branch[parent]
-                    branch[leaf] = _read_array(archive, name)
+                    else:
+                        branch[leaf] = _read_array(archive, name)
                 return content
         except InputError:
             raise

@@ -56,15 +56,18 @@ class Model(NamedTuple):
         )
 
 
-def load_model(source: Path | str) -> Model:
-    """Open a model file or, where no file has that name, a built-in model."""
+def load_model(source: Path | str, *, cases: bool = True) -> Model:
+    """Open a model file or, where no file has that name, a built-in model.
+
+    Only `explain` and `info` need the `cases`, which are most of the file.
+    """
     path = Path(source)
     if not path.is_file() and str(source).lower() in BUILT_IN:
         path = Path(__file__).parents[1] / "models" / f"{str(source).lower()}.npz"
     if not path.exists():
         known = ", ".join(BUILT_IN)
         raise InputError(f"is neither a file nor a built-in model ({known})", source)
-    tree = load_archive(path, "model")
+    tree = load_archive(path, "model", without=None if cases else "cases")
     try:
         model = build_record(Model, tree)
         if not model.sites or not set(model.sites) <= set(SITE_TYPES):
