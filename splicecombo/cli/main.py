@@ -51,8 +51,10 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, formatter_class=formatter)
+    for name in [chosen] if chosen in COMMANDS else COMMANDS:
+        command = commands.add_parser(
+            name, help=COMMANDS[name], formatter_class=formatter
+        )
         if name == chosen:
             module = import_module(f"splicecombo.cli.{name}")
             command.description, command.epilog = module.__doc__, module.EXAMPLES

@@ -76,7 +76,7 @@ class _Record:
     def extend(self, text: Codes) -> None:
         filled = self._filled + len(text)
         if filled > len(self._buffer):
-            self._grow(filled + min(3 * self._filled, _MAX_SPARE_BYTES))
+            self._grow(filled + min(32 * self._filled, _MAX_SPARE_BYTES))
         self._buffer[self._filled : filled] = text
         self._filled = filled
         if filled - self._bases > _BACKLOG_BYTES:
