@@ -41,7 +41,7 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Let kernels call a small function, which Python can still call on arrays."""
+    """Let kernels call a small function, which stays plain Python for other callers."""
     _new_helpers.append(function)
     return function
 

@@ -59,7 +59,8 @@ class Model(NamedTuple):
 def load_model(source: Path | str, *, cases: bool = True) -> Model:
     """Open a model file or, where no file has that name, a built-in model.
 
-    Only `explain` and `info` need the `cases`, which are most of the file.
+    A scan can do without the `cases`, which are most of the file. A model that is to
+    be saved again must keep them.
     """
     path = Path(source)
     if not path.is_file() and str(source).lower() in BUILT_IN:

@@ -103,13 +103,14 @@ def score_batch(model: Model, batch: Batch) -> list[Scored]:
     """Score the forward and then the reverse strand of a batch."""
     strands, links = [], []
     context, length = model.context, len(batch.codes)
-    stretches = find_stretches(batch.codes)
     for reverse in (False, True):
         strand = Strand.read(batch.codes, reverse)
         found = score_strand(strand, model.sites)
         local = found.log_odds
         strands.append(Scored(found.position, found.motif, local, local.copy()))
         if context is not None:
+            if not reverse:
+                stretches = find_stretches(batch.codes)
             own = length - stretches[::-1, ::-1] if reverse else stretches
             links.append(
                 link_sites(strand, own, found, model.sites[DONOR], context.floor)
