@@ -22,10 +22,10 @@ _new_helpers: list[Function] = []
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function to run without the GIL. It may not allocate arrays.
+    """Compile a function to run without the GIL.
 
-    numba is imported at the first call, so a thread can wait for it while another
-    reads the input.
+    It may neither allocate arrays nor call another kernel. numba is imported at the
+    first call, so a thread can wait for it while another reads the input.
     """
     compiled: Function | None = None
 
@@ -48,6 +48,7 @@ def helper(function: Function) -> Function:
 
 def _compile(function: Function) -> Function:
     import numba
+    from llvmlite.binding import parse_assembly  # comes with numba
     from numba.core.caching import FunctionCache
     from numba.extending import register_jitable
 
@@ -59,6 +60,13 @@ def _compile(function: Function) -> Function:
             # numba's version first loads the whole compiler, which nearly doubles our
             # start-up. Cached code that does without the allocator needs none of it.
             return self._load_overload(sig, target_context)
+
+        def save_overload(self, sig: Any, data: Any) -> None:
+            # numba also saves bitcode, for callers to inline. Parsing that is a third
+            # of a load, which takes only the entry point's name from it.
+            entry = data.fndesc.llvm_cpython_wrapper_name
+            data.library._shared_module = parse_assembly(f'@"{entry}" = global i8 0')
+            super().save_overload(sig, data)
 
     # This names the cache files. numba would miss a change to a constant in another
     # module, or to these options.
