@@ -115,11 +115,13 @@ def _to_codes(text: Codes) -> tuple[int, int, int]:
     bases = lines = 0
     for letter in text:
         code = _TABLE[letter]
-        if code == _INVALID:
+        if code < _SKIP:
+            text[uint64(bases)] = code
+            bases += 1
+        elif code == _INVALID:
             return bases, lines, letter
-        text[uint64(bases)] = code
-        bases += code != _SKIP
-        lines += letter == 10
+        else:
+            lines += letter == 10
     return bases, lines, -1
 
 
