@@ -67,22 +67,11 @@ class LocalFeatures(NamedTuple):
 
     def compute(self, words: Words, positions: Positions) -> Features:
         """Return the features, with shape (feature, site)."""
-        layout = self.layout
         features = np.empty((self.size, len(positions)), np.float32)
-        room = layout.frame_room.astype(np.int32)[:, None].repeat(len(positions), 1)
-        walks = walk_frames(words, positions, self.coding, room)
-        _describe_frames(walks, self.exon_side, features)
-
-        packed = np.empty((len(layout.composition), len(positions)), np.int64)
-        sum_words(words, positions, layout.composition, self.composition[None], packed)
-        mean_cpg = self.mean_cpg * layout.composition[:, 1]
-        _describe_composition(packed, mean_cpg, features[_FRAME_ROWS:])
-
-        end = SHARED_ROWS + len(layout.learnt)
-        learnt = segment_sums(words, positions, layout.learnt, self.tables)
-        np.divide(learnt, UNIT, out=features[SHARED_ROWS:end], dtype=np.float32)
-        motifs = segment_sums(words, positions, layout.motifs, layout.motif_tables)
-        np.minimum(motifs, 1, out=features[end:-1])
+        # Each step frees its work arrays, so the next finds that memory in the cache.
+        self._fill_frames(words, positions, features)
+        self._fill_composition(words, positions, features[_FRAME_ROWS:])
+        self._fill_segments(words, positions, features[SHARED_ROWS:-1])
         return self.fade(features)
 
     def fade(self, features: Features) -> Features:
@@ -104,6 +93,30 @@ class LocalFeatures(NamedTuple):
         part[: self.layout.signal_rows] = 0
         learnt = features[SHARED_ROWS : SHARED_ROWS + len(first)]
         return project(learnt, part == np.arange(3)[:, None])
+
+    def _fill_frames(self, words: Words, positions: Positions, rows: Features) -> None:
+        room = self.layout.frame_room.astype(np.int32)[:, None].repeat(
+            len(positions), 1
+        )
+        walks = walk_frames(words, positions, self.coding, room)
+        _describe_frames(walks, self.exon_side, rows)
+
+    def _fill_composition(
+        self, words: Words, positions: Positions, rows: Features
+    ) -> None:
+        segments = self.layout.composition
+        packed = np.empty((len(segments), len(positions)), np.int64)
+        sum_words(words, positions, segments, self.composition[None], packed)
+        _describe_composition(packed, self.mean_cpg * segments[:, 1], rows)
+
+    def _fill_segments(
+        self, words: Words, positions: Positions, rows: Features
+    ) -> None:
+        layout, end = self.layout, len(self.layout.learnt)
+        learnt = segment_sums(words, positions, layout.learnt, self.tables)
+        np.divide(learnt, UNIT, out=rows[:end], dtype=np.float32)
+        motifs = segment_sums(words, positions, layout.motifs, layout.motif_tables)
+        np.minimum(motifs, 1, out=rows[end:])
 
 
 @helper

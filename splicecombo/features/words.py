@@ -54,8 +54,7 @@ def find_candidates(codes: Codes) -> tuple[Positions, Positions]:
     """Return the positions of GT and GC donors, and of AG acceptors."""
     donors, acceptors = np.empty((2, len(codes) // 2 + 1), np.int32)
     donor_count, acceptor_count = _fill_candidates(codes, donors, acceptors)
-    # Copies free the spare room for later arrays, so a scan fills less of the cache.
-    return donors[:donor_count].copy(), acceptors[:acceptor_count].copy()
+    return donors[:donor_count], acceptors[:acceptor_count]
 
 
 @kernel

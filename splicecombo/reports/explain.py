@@ -101,12 +101,11 @@ def _explain_batch(
     explained = []
     for reverse, scored in zip((False, True), score_batch(model, batch), strict=True):
         strand, sign = Strand.read(batch.codes, reverse), "+-"[reverse]
+        candidates = strand.find_candidates()
         for site_type, part in model.sites.items():
             assert part.cases is not None
             asked = _positions(batch, wanted, site_type, reverse)
-            positions = np.intersect1d(asked, strand.candidates[site_type]).astype(
-                np.int32
-            )
+            positions = np.intersect1d(asked, candidates[site_type]).astype(np.int32)
             own = np.flatnonzero((scored.motif != AG) == (site_type == DONOR))
             row_of = dict(zip(scored.position[own].tolist(), own.tolist(), strict=True))
             links = _Links(scored, batch, reverse)

@@ -100,21 +100,22 @@ def model_flank(model: Model) -> int:
 
 
 def score_batch(model: Model, batch: Batch) -> list[Scored]:
-    """Score the forward and then the reverse strand of a batch."""
-    strands, links = [], []
+    """Score a batch; return the forward and then the reverse strand."""
     context, length = model.context, len(batch.codes)
-    for reverse in (False, True):
+    if context is not None:
+        stretches = find_stretches(batch.codes)
+    strands: list[Scored] = []
+    links: list[Linked] = []
+    # The reverse strand copies the bases, so it goes while little else is held.
+    for reverse in (True, False):
         strand = Strand.read(batch.codes, reverse)
         found = score_strand(strand, model.sites)
         local = found.log_odds
-        strands.append(Scored(found.position, found.motif, local, local.copy()))
+        strands.insert(0, Scored(found.position, found.motif, local, local.copy()))
         if context is not None:
-            if not reverse:
-                stretches = find_stretches(batch.codes)
             own = length - stretches[::-1, ::-1] if reverse else stretches
-            links.append(
-                link_sites(strand, own, found, model.sites[DONOR], context.floor)
-            )
+            linked = link_sites(strand, own, found, model.sites[DONOR], context.floor)
+            links.insert(0, linked)
         del strand, found  # so that the other strand reuses their memory
     if context is not None:
         described = describe_context(links, context.chain, length)

@@ -70,10 +70,11 @@ def link_sites(
         )
     frames = np.empty((3, 3, count), np.float32)
     graph = Graph(position, row < donors, bounds[: used + 1], room, *frames)
-    inputs = np.empty((INPUTS, count), np.float32)
     ends = np.empty((END_MEASURES, 3, count), np.float32)
     _read_frames(walks, graph, ends)
+    del walks  # so that the inputs reuse its memory
     np.log1p(ends[1], out=ends[1])
+    inputs = np.empty((INPUTS, count), np.float32)
     _gather(found.summary, row, inputs)
     linked = Linked(ChainInputs(graph, inputs, ends), found.motif[row], row)
     linked.set_local_log_odds(found.log_odds)

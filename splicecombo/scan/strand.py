@@ -52,13 +52,14 @@ class Strand(NamedTuple):
 
     codes: Codes
     words: Words
-    candidates: dict[str, Positions]
 
     @classmethod
     def read(cls, codes: Codes, reverse: bool) -> "Strand":
         codes = opposite_strand(codes) if reverse else codes
-        found = dict(zip(SITE_TYPES, find_candidates(codes), strict=True))
-        return cls(codes, read_words(codes), found)
+        return cls(codes, read_words(codes))
+
+    def find_candidates(self) -> dict[str, Positions]:
+        return dict(zip(SITE_TYPES, find_candidates(self.codes), strict=True))
 
     def motifs(self, site_type: str, positions: Positions) -> NDArray[np.uint8]:
         return _motif(_MOTIFS[site_type], self.codes, positions)
@@ -68,11 +69,9 @@ def score_strand(
     strand: Strand, models: Mapping[str, SiteModel], fold_of: FoldOf | None = None
 ) -> Candidates:
     """Score every candidate that passes the gate."""
-    passed = {t: _narrow(strand, t, models[t]) for t in SITE_TYPES if t in models}
-    position = np.concatenate(list(passed.values()))
-    edges = pairwise(accumulate(map(len, passed.values()), initial=0))
+    rows_by_type, position = _pass_gates(strand, models)
     found = Candidates(
-        dict(zip(passed, starmap(slice, edges), strict=True)),
+        rows_by_type,
         position,
         np.empty(len(position), np.uint8),
         np.empty(len(position), np.float32),
@@ -115,8 +114,23 @@ def _calibrate(
         log_odds[site] = calibrate(line, scores[site], motif[site] == GC)
 
 
-def _narrow(strand: Strand, site_type: str, model: SiteModel) -> Positions:
-    positions = strand.candidates[site_type]
+def _pass_gates(
+    strand: Strand, models: Mapping[str, SiteModel]
+) -> tuple[dict[str, slice], Positions]:
+    """Return each type's rows among the positions that pass, and those positions."""
+    passed = {
+        site_type: _narrow(strand, site_type, positions, models[site_type])
+        for site_type, positions in strand.find_candidates().items()
+        if site_type in models
+    }
+    edges = pairwise(accumulate(map(len, passed.values()), initial=0))
+    rows = dict(zip(passed, starmap(slice, edges), strict=True))
+    return rows, np.concatenate(list(passed.values()))
+
+
+def _narrow(
+    strand: Strand, site_type: str, positions: Positions, model: SiteModel
+) -> Positions:
     if isinstance(model.scorer, LocalScorer):
         positions = model.scorer.gate.narrow(strand.words, positions)
     if site_type == DONOR and not model.gc_donors:

@@ -135,9 +135,10 @@ def _survey_strand(
     fold_of = partial(known.folds, batch, reverse)
     found = score_strand(strand, model.sites, fold_of)
     mark, lost, counts = np.empty(len(found.position), np.uint8), {}, {}
+    candidates = strand.find_candidates()
     for site_type, rows in found.rows.items():
         marks = known.marks(batch, site_type, reverse)
-        every, passed = strand.candidates[site_type], found.position[rows]
+        every, passed = candidates[site_type], found.position[rows]
         true = every[marks[every] == TRUE]
         lost[site_type] = fold_of(np.setdiff1d(true, passed, assume_unique=True))
         counts[site_type] = int(

@@ -115,7 +115,7 @@ def _offers(
 
     for reverse in known.strands:
         strand = Strand.read(batch.codes, reverse)
-        found = strand.candidates
+        found = strand.find_candidates()
         for site_type, plan in plans.items():
             candidates = found[site_type]
             if not plan.gc_donors:
