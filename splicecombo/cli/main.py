@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from splicecombo import __version__
+from splicecombo.cli.heaps import keep_freed_memory
 from splicecombo.cli.options import InputPath, OutputPath, paths_of
 from splicecombo.errors import InputError
 from splicecombo.formats.output import check_outputs
@@ -92,9 +93,7 @@ def run_program() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing numba makes many objects and few cycles.
     gc.set_threshold(500_000)
-    # Once it has freed a block this large, glibc reuses a batch's memory for the next
-    # and stops handing it back to the system (see M_MMAP_THRESHOLD in mallopt(3)).
-    bytes(30 << 20)
+    keep_freed_memory()
     status = None
 
     @atexit.register

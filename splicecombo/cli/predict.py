@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from splicecombo.cli.heaps import prefault_heaps
 from splicecombo.cli.options import (
     InputPath,
     add_genome,
@@ -70,6 +71,8 @@ def run(args: argparse.Namespace) -> None:
     if args.windows:
         _score_windows(args)
     else:
+        if args.threads > 1:
+            prefault_heaps()
         _scan(args)
 
 
