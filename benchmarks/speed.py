@@ -27,7 +27,7 @@ from splicecombo.training.ingest import ingest
 SPECIES = ("human", "arabidopsis", "fly")
 DEMO = Path(__file__).parents[1] / "test-data"
 REPEATS = 3
-PAIRS = 31
+PAIRS = 121
 """Runs on one thread and on two alternate, as a shared machine's speed drifts."""
 
 

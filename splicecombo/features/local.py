@@ -95,9 +95,8 @@ class LocalFeatures(NamedTuple):
         return project(learnt, part == np.arange(3)[:, None])
 
     def _fill_frames(self, words: Words, positions: Positions, rows: Features) -> None:
-        room = self.layout.frame_room.astype(np.int32)[:, None].repeat(
-            len(positions), 1
-        )
+        room = self.layout.frame_room.astype(np.int32)[:, None]
+        room = room.repeat(len(positions), 1)
         walks = walk_frames(words, positions, self.coding, room)
         _describe_frames(walks, self.exon_side, rows)
 
