@@ -24,7 +24,7 @@ from splicecombo.scan.batches import (
 )
 from splicecombo.scan.context import apply_context, describe_context
 from splicecombo.scan.links import Linked, link_sites
-from splicecombo.scan.strand import Strand, score_strand
+from splicecombo.scan.strand import Strand, pass_gates, score_strand
 from splicecombo.sites import DONOR, Sites
 
 _SCRAP = "TTTTCTCCCTGCAGGTGGAGAAGCAGGTAAGT"
@@ -109,14 +109,15 @@ def score_batch(model: Model, batch: Batch) -> list[Scored]:
     # The reverse strand copies the bases, so it goes while little else is held.
     for reverse in (True, False):
         strand = Strand.read(batch.codes, reverse)
-        found = score_strand(strand, model.sites)
+        passed = pass_gates(strand, strand.find_candidates(), model.sites)
+        found = score_strand(strand, passed, model.sites)
         local = found.log_odds
         strands.insert(0, Scored(found.position, found.motif, local, local.copy()))
         if context is not None:
             own = length - stretches[::-1, ::-1] if reverse else stretches
             linked = link_sites(strand, own, found, model.sites[DONOR], context.floor)
             links.insert(0, linked)
-        del strand, found  # so that the other strand reuses their memory
+        del strand, passed, found  # so that the other strand reuses their memory
     if context is not None:
         described = describe_context(links, context.chain, length)
         for side, (linked, (chained, features)) in enumerate(

@@ -65,13 +65,28 @@ class Strand(NamedTuple):
         return _motif(_MOTIFS[site_type], self.codes, positions)
 
 
+def pass_gates(
+    strand: Strand, candidates: Mapping[str, Positions], models: Mapping[str, SiteModel]
+) -> dict[str, Positions]:
+    """Return the candidates that pass the gate, for each type that has a model."""
+    return {
+        t: _narrow(strand, t, candidates[t], models[t])
+        for t in SITE_TYPES
+        if t in models
+    }
+
+
 def score_strand(
-    strand: Strand, models: Mapping[str, SiteModel], fold_of: FoldOf | None = None
+    strand: Strand,
+    passed: Mapping[str, Positions],
+    models: Mapping[str, SiteModel],
+    fold_of: FoldOf | None = None,
 ) -> Candidates:
-    """Score every candidate that passes the gate."""
-    rows_by_type, position = _pass_gates(strand, models)
+    """Score the candidates that `pass_gates` returned."""
+    position = np.concatenate(list(passed.values()))
+    edges = pairwise(accumulate(map(len, passed.values()), initial=0))
     found = Candidates(
-        rows_by_type,
+        dict(zip(passed, starmap(slice, edges), strict=True)),
         position,
         np.empty(len(position), np.uint8),
         np.empty(len(position), np.float32),
@@ -112,20 +127,6 @@ def _calibrate(
     for site in range(len(positions)):
         motif[site] = _motif(motifs, codes, positions[site])
         log_odds[site] = calibrate(line, scores[site], motif[site] == GC)
-
-
-def _pass_gates(
-    strand: Strand, models: Mapping[str, SiteModel]
-) -> tuple[dict[str, slice], Positions]:
-    """Return each type's rows among the positions that pass, and those positions."""
-    passed = {
-        site_type: _narrow(strand, site_type, positions, models[site_type])
-        for site_type, positions in strand.find_candidates().items()
-        if site_type in models
-    }
-    edges = pairwise(accumulate(map(len, passed.values()), initial=0))
-    rows = dict(zip(passed, starmap(slice, edges), strict=True))
-    return rows, np.concatenate(list(passed.values()))
 
 
 def _narrow(

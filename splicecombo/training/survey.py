@@ -17,7 +17,7 @@ from splicecombo.progress import with_progress
 from splicecombo.scan.batches import HALO, Batch, Piece, find_stretches, pack_batches
 from splicecombo.scan.genome import model_flank
 from splicecombo.scan.links import Linked, link_sites
-from splicecombo.scan.strand import Strand, score_strand
+from splicecombo.scan.strand import Strand, pass_gates, score_strand
 from splicecombo.sites import DONOR, GC
 from splicecombo.training.known_sites import TRUE, KnownSites
 
@@ -133,9 +133,10 @@ def _survey_strand(
 ) -> SurveyedStrand:
     strand = Strand.read(batch.codes, reverse)
     fold_of = partial(known.folds, batch, reverse)
-    found = score_strand(strand, model.sites, fold_of)
-    mark, lost, counts = np.empty(len(found.position), np.uint8), {}, {}
     candidates = strand.find_candidates()
+    gated = pass_gates(strand, candidates, model.sites)
+    found = score_strand(strand, gated, model.sites, fold_of)
+    mark, lost, counts = np.empty(len(found.position), np.uint8), {}, {}
     for site_type, rows in found.rows.items():
         marks = known.marks(batch, site_type, reverse)
         every, passed = candidates[site_type], found.position[rows]
