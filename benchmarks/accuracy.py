@@ -16,13 +16,13 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 
 import splicecombo
-from splicecombo.formats.bed import write_transcripts
-from splicecombo.formats.genome import read_genome
+from splicecombo.core.sites import SITE_TYPES
+from splicecombo.evidence.ingest import ingest
+from splicecombo.formats.annotations.bed import write_transcripts
+from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.scan.genome import scan_genome
 from splicecombo.scan.windows import window_probabilities
-from splicecombo.sites import SITE_TYPES
 from splicecombo.training.extract import extract_windows
-from splicecombo.training.ingest import ingest
 
 SPECIES = ("arabidopsis", "fly", "human")
 ABLATIONS = {

@@ -10,11 +10,11 @@ import argparse
 import random
 from pathlib import Path
 
-from splicecombo.formats.genome import read_genome
+from splicecombo.analysis.audit import audit
+from splicecombo.core.transcripts import Transcript
+from splicecombo.evidence.ingest import ingest, intron_motif
+from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.model.model import load_model
-from splicecombo.reports.audit import audit
-from splicecombo.training.ingest import ingest, intron_motif
-from splicecombo.transcripts import Transcript
 
 REACH = 30
 

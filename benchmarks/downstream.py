@@ -18,11 +18,11 @@ from pathlib import Path
 
 from Bio.Seq import Seq
 
-from splicecombo.dna import decode
-from splicecombo.formats.annotation import read_annotation
-from splicecombo.formats.genome import read_genome
-from splicecombo.training.ingest import MIN_INTRON, ingest
-from splicecombo.transcripts import Transcript
+from splicecombo.core.dna import decode
+from splicecombo.core.transcripts import Transcript
+from splicecombo.evidence.ingest import MIN_INTRON, ingest
+from splicecombo.formats.annotations.reader import read_annotation
+from splicecombo.formats.genomes.reader import read_genome
 
 Intron = tuple[str, int, int]
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from splicecombo.dna import UNKNOWN, decode
-from splicecombo.formats.genome import read_genome
+from splicecombo.core.dna import UNKNOWN, decode
+from splicecombo.evidence.ingest import ingest
+from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.formats.output import write_table
 from splicecombo.formats.window_files import export_windows, read_labelled_windows
-from splicecombo.training.ingest import ingest
 
 LI_HE_FALSE = {"donor": 9_998, "acceptor": 12_004}
 # Motif, bases before it, width, and the junction's place after the motif's start.

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from splicecombo.reports.plots import COLOURS, saved_figure
+from splicecombo.plots.figures import COLOURS, saved_figure
 
 DOCS = Path(__file__).parents[1] / "docs"
 

@@ -19,10 +19,10 @@ from statistics import median_low, quantiles
 
 from timing import Cost, cost, ours
 
-from splicecombo.dna import decode
-from splicecombo.formats.bed import write_transcripts
-from splicecombo.formats.genome import read_genome
-from splicecombo.training.ingest import ingest
+from splicecombo.core.dna import decode
+from splicecombo.evidence.ingest import ingest
+from splicecombo.formats.annotations.bed import write_transcripts
+from splicecombo.formats.genomes.reader import read_genome
 
 SPECIES = ("human", "arabidopsis", "fly")
 DEMO = Path(__file__).parents[1] / "test-data"

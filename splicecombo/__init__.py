@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from splicecombo.api import evaluate, predict, train, write_sites
-    from splicecombo.errors import InputError
+    from splicecombo.core.errors import InputError
+    from splicecombo.core.sites import Sites
     from splicecombo.model.model import Model, load_model
-    from splicecombo.sites import Sites
     from splicecombo.stages.classifier import SpliceSiteClassifier
 
 __version__ = "0.2.0"
@@ -23,7 +23,7 @@ __all__ = [
     "write_sites",
 ]
 
-_HOMES = {"InputError": "errors", "SpliceSiteClassifier": "stages.classifier"}
+_HOMES = {"InputError": "core.errors", "SpliceSiteClassifier": "stages.classifier"}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from splicecombo.dna import Contig, encode
-from splicecombo.formats import site_writers
-from splicecombo.formats.genome import read_genome
-from splicecombo.formats.regions import read_regions
+from splicecombo.core.dna import Contig, encode
+from splicecombo.core.sites import Sites
+from splicecombo.formats.genomes.reader import read_genome
+from splicecombo.formats.genomes.regions import read_regions
+from splicecombo.formats.sites import writers as site_writers
 from splicecombo.model.model import Model, load_model
 from splicecombo.scan.batches import CHUNK_SIZE
 from splicecombo.scan.genome import scan_genome
-from splicecombo.sites import Sites
-from splicecombo.stages.methods import DEFAULT_METHOD, SETTINGS, build_stages
+from splicecombo.stages.methods import DEFAULT_METHOD
 
 if TYPE_CHECKING:
-    from splicecombo.reports.evaluate import Evaluation
+    from splicecombo.analysis.evaluate import Evaluation
 
 File = Path | str
 
@@ -45,34 +45,15 @@ def train(
     Raises:
         InputError: The files or settings cannot give a model; the message says why.
     """
-    from splicecombo.training.extract import extract_windows, log_windows
-    from splicecombo.training.ingest import ingest
-    from splicecombo.training.refine import refine
-    from splicecombo.training.steps import run_cbr, run_pca, run_svm
+    from splicecombo.evidence.ingest import ingest
+    from splicecombo.training.pipeline import train_model
+    from splicecombo.training.settings import Settings
 
-    build_stages(method, "donor", 0, **settings)  # refuse bad settings before the work
-    by_stage = {
-        stage: {k: v for k, v in settings.items() if SETTINGS[k] == stage}
-        for stage in ("pca", "cbr", "classifier")
-    }
-    genome, chosen = Path(genome), read_regions(regions)
-    transcripts = ingest(genome, Path(annotation), **ingest_options)
-    windows = extract_windows(
-        genome,
-        transcripts,
-        method=method,
-        regions=chosen,
-        seed=seed,
-        threads=threads,
-        **sampling,
+    chosen = Settings.from_options(
+        method, read_regions(regions), context, seed, sampling, settings
     )
-    log_windows(windows.windows)
-    training = run_pca(windows, None, by_stage["pca"], threads)
-    del windows
-    training = run_cbr(training, by_stage["cbr"], threads)
-    model = run_svm(training, by_stage["classifier"], threads)
-    del training
-    return refine(model, genome, transcripts, context=context, threads=threads)
+    transcripts = ingest(Path(genome), Path(annotation), **ingest_options)
+    return train_model(Path(genome), transcripts, chosen, threads)
 
 
 def predict(
@@ -120,7 +101,7 @@ def evaluate(
     **options: Any,
 ) -> "Evaluation":
     """Score a file of predictions. The result has `metrics` and `write(folder)`."""
-    from splicecombo.reports.evaluate import evaluate as run
+    from splicecombo.analysis.evaluate import evaluate as run
 
     paths = Path(genome), Path(annotation), Path(predictions)
     return run(*paths, regions=read_regions(regions), **options)

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 import splicecombo
-from splicecombo.dna import decode
-from splicecombo.formats.genome import read_genome
+from splicecombo.core.dna import decode
+from splicecombo.formats.genomes.reader import read_genome
 
 DATA = Path(__file__).parents[1] / "test-data"
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from splicecombo.dna import encode
-from splicecombo.windows import Windows
+from splicecombo.core.dna import encode
+from splicecombo.core.windows import Windows
 
 SIGNALS = {"donor": ("CAGGTAAGT", 3), "acceptor": ("TTTTCTTCAGG", 10)}
 

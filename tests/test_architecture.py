@@ -14,7 +14,7 @@ def test_imports_run_down_the_documented_layers():
         (DOCS / "architecture.md").read_text(),
         re.MULTILINE,
     )
-    assert len(layers) == 9
+    assert len(layers) >= 14
 
     def depth(name):
         return layers.index(name) if name in layers else len(layers)

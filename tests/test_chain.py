@@ -6,18 +6,18 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from splicecombo.features import chain
-from splicecombo.features.chain import NONCODING, Posterior, forward_backward
-from splicecombo.features.graph import (
+from splicecombo.chain import forward_backward as chain
+from splicecombo.chain.fit import join_strands, loss_gradient
+from splicecombo.chain.forward_backward import NONCODING, Posterior, forward_backward
+from splicecombo.chain.graph import (
     LONGEST_NONCODING_EXON,
     LOOK_BACK,
     SHORT_INTRON,
     Graph,
     find_joins,
 )
-from splicecombo.features.neighbours import NEIGHBOUR_ROWS, describe_neighbours
-from splicecombo.features.potentials import INPUTS, SHAPES, ChainInputs, Potentials
-from splicecombo.training.chain_fit import join_strands, loss_gradient
+from splicecombo.chain.potentials import INPUTS, SHAPES, ChainInputs, Potentials
+from splicecombo.context.neighbours import NEIGHBOUR_ROWS, describe_neighbours
 
 RATES = 1 / np.array(chain.POOL_LENGTHS)
 

@@ -52,30 +52,6 @@ def test_predict_loads_no_training_or_plotting_library(data, tmp_path):
     assert not loaded & {"sklearn", "matplotlib", "pysam", "Bio"}
 
 
-def test_cached_kernels_give_the_same_sites_without_the_compiler(data, tmp_path):
-    options = "--genome", data / "test.fa.gz", "--model", "fly", "--min-probability", 0
-    assert main(["predict", *map(str, options), "-o", str(tmp_path / "a.tsv")]) == 0
-    loaded = modules_loaded_by("predict", *options, "-o", tmp_path / "b.tsv")
-    assert "numba.np.arraymath" not in loaded
-    assert (tmp_path / "a.tsv").read_bytes() == (tmp_path / "b.tsv").read_bytes()
-
-
-@pytest.mark.parametrize(("model", "status"), [("fly", 0), ("mouse", 1)])
-def test_the_program_ends_with_its_status_output_and_exit_handlers(model, status):
-    script = f"""
-import atexit, sys
-from splicecombo.cli import main
-run = main.main
-main.main = lambda: atexit.register(print, "cleaned up") and run(["info", "{model}"])
-sys.exit(main.run_program())
-"""
-    command = [sys.executable, "-E", "-c", script]  # -E keeps the output buffered
-    ended = subprocess.run(command, capture_output=True, text=True)
-    assert ended.returncode == status
-    assert ended.stdout.endswith("cleaned up\n")
-    assert ("donor" in ended.stdout.lower()) == (status == 0)
-
-
 def test_a_failure_keeps_the_old_output(data, tmp_path, capsys):
     output = tmp_path / "sites.bed"
     output.write_text("old")

@@ -7,10 +7,10 @@ import pytest
 from planted_windows import planted
 from sklearn import metrics
 
+from splicecombo.analysis.crossval import Protocol, compare_methods
 from splicecombo.cli.main import main
-from splicecombo.errors import InputError
+from splicecombo.core.errors import InputError
 from splicecombo.formats.window_files import export_windows
-from splicecombo.reports.crossval import Protocol, compare_methods
 from splicecombo.stages.classifier import SpliceSiteClassifier
 from splicecombo.stages.methods import METHODS
 

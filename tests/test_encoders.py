@@ -4,7 +4,7 @@ from planted_windows import planted
 from scipy.stats import chi2_contingency
 from sklearn.metrics import roc_auc_score
 
-from splicecombo.dna import decode, encode
+from splicecombo.core.dna import decode, encode
 from splicecombo.stages.encoders import MarkovEncoder, OneHotBases
 from splicecombo.stages.mdd import MDDEncoder, dependence
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from splicecombo.cli.main import main
-from splicecombo.training.ingest import ingest
+from splicecombo.evidence.ingest import ingest
 
 
 def explained(trained, genome, lines, folder):

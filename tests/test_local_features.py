@@ -7,11 +7,11 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from splicecombo.dna import encode
-from splicecombo.features.forms import QuadraticForm
-from splicecombo.features.layout import fit_layout
-from splicecombo.features.tables import markov_log_probabilities
-from splicecombo.features.words import UNIT, find_candidates, read_words, window_words
+from splicecombo.core.dna import encode
+from splicecombo.core.forms import QuadraticForm
+from splicecombo.core.words import UNIT, find_candidates, read_words, window_words
+from splicecombo.local.layout import fit_layout
+from splicecombo.local.tables import markov_log_probabilities
 from splicecombo.stages.local_encoder import LocalEncoder
 
 STOPS = ("TAA", "TAG", "TGA")

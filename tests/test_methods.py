@@ -9,9 +9,9 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 from splicecombo.cli import method_options
-from splicecombo.dna import decode
-from splicecombo.errors import InputError
-from splicecombo.formats.archive import load_archive, save_archive
+from splicecombo.core.dna import decode
+from splicecombo.core.errors import InputError
+from splicecombo.model.archive import load_archive, save_archive
 from splicecombo.stages.cbr import CaseBasedReasoner
 from splicecombo.stages.classifier import SpliceSiteClassifier, choose_threshold
 from splicecombo.stages.encoders import MarkovEncoder

@@ -10,9 +10,9 @@ import pytest
 import splicecombo
 from splicecombo import InputError, load_model
 from splicecombo.cli.main import main
-from splicecombo.formats import archive
+from splicecombo.core.records import record_tree
+from splicecombo.model import archive
 from splicecombo.model.model import BUILT_IN
-from splicecombo.records import record_tree
 
 RELEASED = Path(__file__).parent / "released"
 

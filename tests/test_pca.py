@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from splicecombo.errors import InputError
+from splicecombo.core.errors import InputError
 from splicecombo.stages.pca import ScaledPCA
 
 

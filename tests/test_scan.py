@@ -6,9 +6,9 @@ from Bio.Seq import reverse_complement
 
 import splicecombo
 from splicecombo.cli.main import main
-from splicecombo.dna import Contig
+from splicecombo.core.dna import Contig
+from splicecombo.core.sites import MOTIFS
 from splicecombo.scan import batches
-from splicecombo.sites import MOTIFS
 
 
 def scan(sequences, model, **options):

@@ -9,10 +9,10 @@ import pytest
 from Bio import SeqIO
 
 from splicecombo.cli.main import main
-from splicecombo.formats.site_formats import FORMATS
-from splicecombo.formats.site_writers import write_sites
+from splicecombo.core.sites import Sites
+from splicecombo.formats.sites.choices import FORMATS
+from splicecombo.formats.sites.writers import write_sites
 from splicecombo.scan.shard import balanced_runs
-from splicecombo.sites import Sites
 
 TEST_GENOME = Path(__file__).parents[1] / "test-data" / "test.fa.gz"
 # Not in sorted order, and with characters that GFF3 escapes and shells act on.

@@ -3,9 +3,9 @@ import pytest
 from matplotlib.image import imread
 from planted_windows import planted
 
-from splicecombo.dna import encode
-from splicecombo.errors import InputError
-from splicecombo.reports import stage_plots
+from splicecombo.core.dna import encode
+from splicecombo.core.errors import InputError
+from splicecombo.plots import stages as stage_plots
 from splicecombo.stages.cbr import CaseBasedReasoner
 from splicecombo.stages.pca import ScaledPCA
 

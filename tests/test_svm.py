@@ -3,7 +3,7 @@ import pytest
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
-from splicecombo.errors import InputError
+from splicecombo.core.errors import InputError
 from splicecombo.stages.rbf import RbfSVM
 from splicecombo.stages.svm import QuadraticSVM
 

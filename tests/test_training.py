@@ -11,13 +11,13 @@ from scipy.special import expit
 
 import splicecombo
 from splicecombo.cli.main import main
-from splicecombo.dna import decode, reverse_complement
-from splicecombo.formats.genome import read_genome
-from splicecombo.formats.regions import read_regions
+from splicecombo.core.dna import decode, reverse_complement
+from splicecombo.evidence.ingest import ingest
+from splicecombo.formats.genomes.reader import read_genome
+from splicecombo.formats.genomes.regions import read_regions
+from splicecombo.local.calibration import fit_calibration
 from splicecombo.model.scorers import Calibration
-from splicecombo.training.calibration import fit_calibration
 from splicecombo.training.extract import extract_windows
-from splicecombo.training.ingest import ingest
 from splicecombo.training.sampling import PrioritySample
 
 

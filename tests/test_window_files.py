@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from planted_windows import planted
 
-from splicecombo.dna import decode
-from splicecombo.errors import InputError
+from splicecombo.core.dna import decode
+from splicecombo.core.errors import InputError
 from splicecombo.formats.window_files import (
     export_windows,
     read_labelled_windows,

@@ -50,10 +50,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from splicecombo.formats.regions import read_regions
+    from splicecombo.analysis.audit import audit, write_audit
+    from splicecombo.evidence.ingest import ingest
+    from splicecombo.formats.genomes.regions import read_regions
     from splicecombo.model.model import load_model
-    from splicecombo.reports.audit import audit, write_audit
-    from splicecombo.training.ingest import ingest
 
     model, regions = load_model(args.model), read_regions(args.regions)
     transcripts = ingest(

@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
         load_training(args.stage, "pca"), settings_of(args), args.threads
     )
     if args.plot:
-        from splicecombo.reports.stage_plots import plot_cbr
+        from splicecombo.plots.stages import plot_cbr
 
         plot_cbr(args.plot, {t: p.stages.cbr for t, p in training.parts.items()})
     save_training(args.output, "cbr", training)

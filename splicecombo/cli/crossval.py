@@ -78,10 +78,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from splicecombo.analysis.crossval import Protocol, compare_methods
+    from splicecombo.analysis.crossval_report import REPORT_FILES, write_report
     from splicecombo.formats.output import check_folder
-    from splicecombo.formats.window_archive import load_windows
-    from splicecombo.reports.crossval import Protocol, compare_methods
-    from splicecombo.reports.crossval_report import REPORT_FILES, write_report
+    from splicecombo.model.window_archive import load_windows
     from splicecombo.stages.methods import DEFAULT_METHOD
 
     check_folder(args.output, REPORT_FILES, options.paths_of(args, InputPath))

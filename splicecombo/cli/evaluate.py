@@ -51,9 +51,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from splicecombo.analysis.evaluate import evaluate, report_files
+    from splicecombo.formats.genomes.regions import read_regions
     from splicecombo.formats.output import check_folder
-    from splicecombo.formats.regions import read_regions
-    from splicecombo.reports.evaluate import evaluate, report_files
 
     check_folder(args.output, report_files(args.plot_format), paths_of(args, InputPath))
     evaluation = evaluate(

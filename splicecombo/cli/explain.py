@@ -42,10 +42,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from splicecombo.analysis.explain import explain
+    from splicecombo.formats.genomes.regions import read_regions
     from splicecombo.formats.output import write_table
-    from splicecombo.formats.regions import read_regions
     from splicecombo.model.model import load_model
-    from splicecombo.reports.explain import explain
 
     rows = explain(
         load_model(args.model),

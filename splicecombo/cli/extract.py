@@ -16,10 +16,10 @@ from splicecombo.cli.options import (
     add_threads,
 )
 from splicecombo.cli.window_options import add_sampling, add_window_shape, sampling_of
-from splicecombo.errors import InputError
+from splicecombo.core.errors import InputError
 
 if TYPE_CHECKING:
-    from splicecombo.formats.window_archive import WindowSet
+    from splicecombo.model.window_archive import WindowSet
 
 EXAMPLES = """examples:
   splicecombo extract --genome genome.fa --transcripts known.bed -o windows.npz
@@ -56,15 +56,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from splicecombo.formats.window_archive import save_window_set
     from splicecombo.formats.window_files import export_windows
+    from splicecombo.model.window_archive import save_window_set
     from splicecombo.training.extract import log_windows
 
     ready_cut = args.true or args.false
     content = _read_ready_cut(args) if ready_cut else _cut_from_genome(args)
     log_windows(content.windows)
     if args.plot:
-        from splicecombo.reports.stage_plots import plot_logos
+        from splicecombo.plots.stages import plot_logos
 
         plot_logos(args.plot, content.windows)
     if args.export:
@@ -75,8 +75,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _read_ready_cut(args: argparse.Namespace) -> "WindowSet":
-    from splicecombo.formats.window_archive import WindowSet
     from splicecombo.formats.window_files import read_labelled_windows
+    from splicecombo.model.window_archive import WindowSet
 
     if not (args.true and args.false and args.type):
         raise InputError("ready-cut windows need --true, --false and --type")
@@ -91,8 +91,8 @@ def _read_ready_cut(args: argparse.Namespace) -> "WindowSet":
 
 
 def _cut_from_genome(args: argparse.Namespace) -> "WindowSet":
-    from splicecombo.formats.bed import read_transcripts
-    from splicecombo.formats.regions import read_regions
+    from splicecombo.formats.annotations.bed import read_transcripts
+    from splicecombo.formats.genomes.regions import read_regions
     from splicecombo.training.extract import extract_windows
 
     if not (args.genome and args.transcripts):

@@ -4,7 +4,7 @@ import argparse
 import json
 
 from splicecombo.cli.options import InputPath, OutputPath
-from splicecombo.errors import InputError
+from splicecombo.core.errors import InputError
 
 EXAMPLES = """examples:
   splicecombo info human
@@ -25,9 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from splicecombo.analysis.info import describe, describe_in_words
     from splicecombo.formats.output import open_output
     from splicecombo.model.model import load_model
-    from splicecombo.reports.info import describe, describe_in_words
 
     model = load_model(args.model)
     try:

@@ -22,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from splicecombo.formats.bed import write_transcripts
-    from splicecombo.training.ingest import ingest
+    from splicecombo.evidence.ingest import ingest
+    from splicecombo.formats.annotations.bed import write_transcripts
 
     transcripts = ingest(
         args.genome,

@@ -1,8 +1,6 @@
 """Parse the command line, run one command and turn failures into one message."""
 
 import argparse
-import atexit
-import gc
 import logging
 import os
 import signal
@@ -11,9 +9,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from splicecombo import __version__
-from splicecombo.cli.heaps import keep_freed_memory
 from splicecombo.cli.options import InputPath, OutputPath, paths_of
-from splicecombo.errors import InputError
+from splicecombo.core.errors import InputError
 from splicecombo.formats.output import check_outputs
 
 COMMANDS = {
@@ -88,20 +85,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def run_program() -> int:
-    """Run `main` as a whole process, tuned for a quick start and exit."""
+    """Run `main` as a whole process."""
     # The commands run their own threads, so BLAS's would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Importing numba makes many objects and few cycles.
-    gc.set_threshold(500_000)
-    keep_freed_memory()
-    status = None
-
-    @atexit.register
-    def skip_teardown() -> None:
-        # This runs after the libraries' own exit handlers, which register later.
-        if status is not None:
-            print(end="", flush=True)
-            os._exit(status)
-
-    status = main()
-    return status
+    return main()

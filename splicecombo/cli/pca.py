@@ -26,14 +26,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from splicecombo.formats.window_archive import load_window_set
+    from splicecombo.model.window_archive import load_window_set
     from splicecombo.training.stage_file import save_training
     from splicecombo.training.steps import run_pca
 
     windows = load_window_set(args.windows)
     training = run_pca(windows, args.method, settings_of(args), args.threads)
     if args.plot:
-        from splicecombo.reports.stage_plots import plot_variance
+        from splicecombo.plots.stages import plot_variance
 
         plot_variance(args.plot, {t: p.stages.pca for t, p in training.parts.items()})
     save_training(args.output, "pca", training)

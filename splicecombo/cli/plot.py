@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from splicecombo.model.model import load_model
-    from splicecombo.reports.region_plot import plot_region
+    from splicecombo.plots.region import plot_region
 
     plot_region(
         args.output,

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from splicecombo.cli.heaps import prefault_heaps
 from splicecombo.cli.options import (
     InputPath,
     add_genome,
@@ -19,11 +18,11 @@ from splicecombo.cli.options import (
 )
 from splicecombo.cli.site_options import add_format, checked_format
 from splicecombo.cli.window_options import add_window_shape
-from splicecombo.errors import InputError
-from splicecombo.formats.site_formats import MIN_PROBABILITIES
+from splicecombo.core.errors import InputError
+from splicecombo.formats.sites.choices import MIN_PROBABILITIES
 
 if TYPE_CHECKING:
-    from splicecombo.sites import Sites
+    from splicecombo.core.sites import Sites
 
 log = logging.getLogger(__name__)
 
@@ -71,8 +70,6 @@ def run(args: argparse.Namespace) -> None:
     if args.windows:
         _score_windows(args)
     else:
-        if args.threads > 1:
-            prefault_heaps()
         _scan(args)
 
 

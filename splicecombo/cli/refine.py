@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from splicecombo.formats.bed import read_transcripts
+    from splicecombo.formats.annotations.bed import read_transcripts
     from splicecombo.model.model import load_model
     from splicecombo.training.refine import refine
 

@@ -4,7 +4,7 @@ import argparse
 
 from splicecombo.cli.options import InputPath, paths_of
 from splicecombo.formats.output import check_files
-from splicecombo.formats.site_formats import FORMATS, choose_format, side_files
+from splicecombo.formats.sites.choices import FORMATS, choose_format, side_files
 
 
 def add_format(parser: argparse.ArgumentParser) -> None:

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 from xopen import xopen
 
-from splicecombo.errors import InputError
+from splicecombo.core.errors import InputError
 
 log = logging.getLogger(__name__)
 

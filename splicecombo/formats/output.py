@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from splicecombo.errors import InputError
+from splicecombo.core.errors import InputError
 
 COMPRESSED_ENDINGS = (".gz", ".bgz")
 

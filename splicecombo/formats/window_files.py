@@ -10,18 +10,18 @@ from pathlib import Path
 
 import numpy as np
 
-from splicecombo.dna import Codes, decode, encode
-from splicecombo.errors import InputError
+from splicecombo.core.dna import Codes, decode, encode
+from splicecombo.core.errors import InputError
+from splicecombo.core.sites import SITE_TYPES
+from splicecombo.core.windows import Windows
 from splicecombo.formats.output import open_output, write_table
-from splicecombo.formats.window_layout import (
+from splicecombo.formats.windows.layout import (
     count_motifs,
     dinucleotide_column,
     find_junction,
     motif_names,
 )
-from splicecombo.formats.window_records import Record, read_records
-from splicecombo.sites import SITE_TYPES
-from splicecombo.windows import Windows
+from splicecombo.formats.windows.records import Record, read_records
 
 log = logging.getLogger(__name__)
 

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from splicecombo.features.context import CONTEXT_ROWS
-from splicecombo.features.forms import QuadraticForm
-from splicecombo.features.layout import MAX_FLANK
-from splicecombo.features.potentials import SHAPES
-from splicecombo.features.words import NO_WORD, WORD, Segments
+from splicecombo.chain.potentials import SHAPES
+from splicecombo.context.features import CONTEXT_ROWS
+from splicecombo.core.forms import QuadraticForm
+from splicecombo.core.words import NO_WORD, WORD, Segments
+from splicecombo.local.layout import MAX_FLANK
 from splicecombo.model.scorers import ROOM_EDGES, Calibration, Context, LocalScorer
 
 if TYPE_CHECKING:

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from splicecombo.errors import InputError
-from splicecombo.formats.archive import load_archive, save_archive
+from splicecombo.core.errors import InputError
+from splicecombo.core.records import build_record, record_tree
+from splicecombo.core.sites import SITE_TYPES
+from splicecombo.model.archive import load_archive, save_archive
 from splicecombo.model.cases import CaseBase
 from splicecombo.model.checks import check_context, check_site_model
 from splicecombo.model.scorers import Context, LocalScorer, PresetScorer
-from splicecombo.records import build_record, record_tree
-from splicecombo.sites import SITE_TYPES
 
 BUILT_IN = ("arabidopsis", "fly", "human")
 DEFAULT_CUTOFF = 0.5

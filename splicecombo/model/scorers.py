@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from splicecombo.features.forms import QuadraticForm
-from splicecombo.features.gate import Gate
-from splicecombo.features.local import LocalFeatures
-from splicecombo.features.potentials import Potentials
-from splicecombo.jit import helper, kernel
+from splicecombo.chain.potentials import Potentials
+from splicecombo.core.forms import QuadraticForm
+from splicecombo.core.jit import helper, kernel
+from splicecombo.local.features import LocalFeatures
+from splicecombo.local.gate import Gate
 
 Floats = NDArray[np.float64]
 

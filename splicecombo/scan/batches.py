@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from splicecombo.dna import UNKNOWN, Codes, Contig
-from splicecombo.features.words import WORD, Positions
+from splicecombo.core.dna import UNKNOWN, Codes, Contig
+from splicecombo.core.words import WORD, Positions
 
 TILE = 2_000_000
 HALO = 25_000

@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicecombo.dna import Contig, encode
-from splicecombo.features.context import Chained
-from splicecombo.features.words import Positions
+from splicecombo.chain.links import Linked, link_sites
+from splicecombo.context.features import Chained
+from splicecombo.context.stage import apply_context, describe_context
+from splicecombo.core.dna import Contig
+from splicecombo.core.parallel import ordered_map
+from splicecombo.core.progress import with_progress
+from splicecombo.core.regions import Regions
+from splicecombo.core.sites import DONOR, Sites
+from splicecombo.core.words import Positions
 from splicecombo.model.model import Model
 from splicecombo.model.scorers import sigmoid
-from splicecombo.parallel import ordered_map
-from splicecombo.progress import with_progress
-from splicecombo.regions import Regions
 from splicecombo.scan.batches import (
     CHUNK_SIZE,
     Batch,
@@ -22,12 +25,7 @@ from splicecombo.scan.batches import (
     find_stretches,
     pack_batches,
 )
-from splicecombo.scan.context import apply_context, describe_context
-from splicecombo.scan.links import Linked, link_sites
 from splicecombo.scan.strand import Strand, pass_gates, score_strand
-from splicecombo.sites import DONOR, Sites
-
-_SCRAP = "TTTTCTCCCTGCAGGTGGAGAAGCAGGTAAGT"
 
 
 class Scored(NamedTuple):
@@ -60,9 +58,7 @@ def scan_genome(
         model = model._replace(context=None)
     batches = genome_batches(model, contigs, regions, chunk_size)
     scan = partial(_scan_batch, model, cutoff)
-    # Scanning a scrap loads the kernels, which can go on while a chromosome is read.
-    scrap = Batch(cut_pieces(Contig("", encode(_SCRAP))), model_flank(model))
-    scanned = ordered_map(scan, batches, threads, partial(scan, scrap))
+    scanned = ordered_map(scan, batches, threads)
     parts: list[Sites] = []
     for sites in scanned:
         if parts and sites.names[0] != parts[-1].names[-1]:

@@ -10,13 +10,13 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from splicecombo.errors import InputError
+from splicecombo.core.errors import InputError
+from splicecombo.core.sites import AG, GT, Sites
+from splicecombo.formats.genomes.shard_index import Entry, read_shard_index
 from splicecombo.formats.input import as_text, open_input
 from splicecombo.formats.output import check_files
-from splicecombo.formats.shard_index import Entry, read_shard_index
-from splicecombo.formats.site_formats import choose_format, side_files
-from splicecombo.formats.site_writers import HEADERS, write_rows
-from splicecombo.sites import AG, GT, Sites
+from splicecombo.formats.sites.choices import choose_format, side_files
+from splicecombo.formats.sites.writers import HEADERS, write_rows
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ def merge_results(index: Path, paths: Sequence[Path], output: Path) -> None:
         raise InputError(f"is empty, which a finished {format} file never is", empty)
     ordered = _in_genome_order(results, entries, index)
     if format == "bigwig":
-        from splicecombo.formats.bigwig import write_bigwig
+        from splicecombo.formats.sites.bigwig import write_bigwig
 
         write_bigwig(output, _bigwig_sites(ordered, entries))
     else:

@@ -7,11 +7,11 @@ from itertools import accumulate, islice
 from pathlib import Path
 from typing import TextIO
 
-from splicecombo.dna import Contig, decode
-from splicecombo.errors import InputError
-from splicecombo.formats.genome import read_genome
+from splicecombo.core.dna import Contig, decode
+from splicecombo.core.errors import InputError
+from splicecombo.formats.genomes.reader import read_genome
+from splicecombo.formats.genomes.shard_index import Entry, write_shard_index
 from splicecombo.formats.output import atomic_folder, check_folder
-from splicecombo.formats.shard_index import Entry, write_shard_index
 
 log = logging.getLogger(__name__)
 

@@ -7,21 +7,21 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from splicecombo.dna import UNKNOWN, Codes
-from splicecombo.features.forms import Features
-from splicecombo.features.local import SHARED_ROWS, SUMMARY_ROWS
-from splicecombo.features.words import (
+from splicecombo.core.dna import UNKNOWN, Codes
+from splicecombo.core.forms import Features
+from splicecombo.core.jit import helper, kernel
+from splicecombo.core.sites import ACCEPTOR, AG, DONOR, GC, GT, SITE_TYPES
+from splicecombo.core.words import (
     Positions,
     Words,
     find_candidates,
     opposite_strand,
     read_words,
 )
-from splicecombo.jit import helper, kernel
+from splicecombo.local.features import SHARED_ROWS, SUMMARY_ROWS
 from splicecombo.model.model import SiteModel
 from splicecombo.model.scorers import Calibration, LocalScorer, calibrate
 from splicecombo.scan.windows import cut_windows, preset_scores
-from splicecombo.sites import ACCEPTOR, AG, DONOR, GC, GT, SITE_TYPES
 
 FoldOf = Callable[[Positions], np.ndarray]
 """Gives the fold of each position, so that a model that never saw it scores it."""

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from splicecombo.dna import UNKNOWN, Codes
-from splicecombo.errors import InputError
-from splicecombo.features.words import Positions, window_words
+from splicecombo.core.dna import UNKNOWN, Codes
+from splicecombo.core.errors import InputError
+from splicecombo.core.windows import Windows
+from splicecombo.core.words import Positions, window_words
 from splicecombo.model.model import Model, SiteModel
 from splicecombo.model.scorers import LocalScorer, PresetScorer, sigmoid
-from splicecombo.windows import Windows
 
 _BLOCK = 8192
 _STEPS = 2**14

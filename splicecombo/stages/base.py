@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from splicecombo.errors import InputError
+from splicecombo.core.errors import InputError
 
 FLOATS = [np.float64, np.float32]
 """For `validate_data`: either precision is taken as it is, without a copy."""

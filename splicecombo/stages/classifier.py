@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from sklearn.metrics import roc_auc_score, roc_curve
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from splicecombo.dna import encode
-from splicecombo.errors import InputError
-from splicecombo.formats.window_layout import find_junction
-from splicecombo.sites import DONOR, SITE_TYPES
+from splicecombo.core.dna import encode
+from splicecombo.core.errors import InputError
+from splicecombo.core.sites import DONOR, SITE_TYPES
+from splicecombo.formats.windows.layout import find_junction
 from splicecombo.stages.base import BinaryClassifier, case_weights, split_classes
 from splicecombo.stages.folds import Split, make_folds
 from splicecombo.stages.methods import (

@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from splicecombo.dna import UNKNOWN, Codes
-from splicecombo.formats.window_layout import dinucleotide_column
-from splicecombo.sites import DONOR
+from splicecombo.core.dna import UNKNOWN, Codes
+from splicecombo.core.sites import DONOR
+from splicecombo.formats.windows.layout import dinucleotide_column
 from splicecombo.stages.base import (
     FLOATS,
     BinaryClassifier,

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-from splicecombo.errors import InputError
+from splicecombo.core.errors import InputError
 
 Split = tuple[np.ndarray, np.ndarray]
 """Training rows and test rows."""

@@ -5,18 +5,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from splicecombo.dna import Codes
-from splicecombo.errors import InputError
-from splicecombo.features.gate import Gate
-from splicecombo.features.layout import Layout, fit_layout
-from splicecombo.features.local import (
-    MAKEUP,
-    SHARED_ROWS,
-    LocalFeatures,
-    pack_composition,
-)
-from splicecombo.features.tables import coding_table, log_odds_table
-from splicecombo.features.words import (
+from splicecombo.core.dna import Codes
+from splicecombo.core.errors import InputError
+from splicecombo.core.records import build_record, record_tree
+from splicecombo.core.sites import DONOR
+from splicecombo.core.windows import FOLDS
+from splicecombo.core.words import (
     NO_WORD,
     WORD,
     Positions,
@@ -24,13 +18,19 @@ from splicecombo.features.words import (
     count_words,
     window_words,
 )
-from splicecombo.records import build_record, record_tree
-from splicecombo.sites import DONOR
+from splicecombo.local.codon_mixture import learn_codon_pairs
+from splicecombo.local.features import (
+    MAKEUP,
+    SHARED_ROWS,
+    LocalFeatures,
+    pack_composition,
+)
+from splicecombo.local.gate import Gate
+from splicecombo.local.gate_fit import fit_gate
+from splicecombo.local.layout import Layout, fit_layout
+from splicecombo.local.tables import coding_table, log_odds_table
 from splicecombo.stages.base import blocks, case_weights, split_classes
-from splicecombo.stages.codon_mixture import learn_codon_pairs
 from splicecombo.stages.encoders import WindowEncoder
-from splicecombo.stages.gate_fit import fit_gate
-from splicecombo.windows import FOLDS
 
 _SIGNAL_SMOOTHING = 400.0
 _FLANK_SMOOTHING = 1000.0

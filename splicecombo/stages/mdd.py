@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from splicecombo.dna import UNKNOWN, Codes
+from splicecombo.core.dna import UNKNOWN, Codes
 from splicecombo.stages.encoders import (
     WindowEncoder,
     frequencies,

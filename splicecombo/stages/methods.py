@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from splicecombo.errors import InputError
+from splicecombo.core.errors import InputError
 
 Settings = Mapping[str, Any]
 Recipe = tuple[str, Settings]

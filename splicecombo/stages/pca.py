@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA
 from sklearn.utils.validation import validate_data
 
-from splicecombo.errors import InputError
+from splicecombo.core.errors import InputError
 from splicecombo.stages.base import fitted_input
 
 # Below this share of the largest variance, a direction holds only rounding noise.

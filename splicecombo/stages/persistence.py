@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from splicecombo.formats.archive import Tree
+from splicecombo.model.archive import Tree
 from splicecombo.stages.methods import Stages, estimator_class
 
 

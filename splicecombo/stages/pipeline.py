@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicecombo.dna import Codes
-from splicecombo.errors import InputError
+from splicecombo.core.dna import Codes
+from splicecombo.core.errors import InputError
 from splicecombo.stages.base import blocks
 from splicecombo.stages.methods import Stages
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from splicecombo.dna import UNKNOWN, Contig, reverse_complement
-from splicecombo.features.frames import ENDS_IN_STOP
-from splicecombo.features.words import NO_WORD, read_words
+from splicecombo.core.dna import UNKNOWN, Contig, reverse_complement
+from splicecombo.core.transcripts import Transcript
+from splicecombo.core.windows import FOLDS
+from splicecombo.core.words import NO_WORD, read_words
+from splicecombo.local.frames import ENDS_IN_STOP
 from splicecombo.training.known_sites import KnownSites
-from splicecombo.transcripts import Transcript
-from splicecombo.windows import FOLDS
 
 _SPACER = np.full(6, UNKNOWN, np.uint8)
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from splicecombo.features.forms import QuadraticForm
+from splicecombo.core.forms import QuadraticForm
+from splicecombo.core.windows import Windows
 from splicecombo.model.cases import CaseBase
 from splicecombo.stages.methods import Stages
 from splicecombo.stages.pipeline import Cases
-from splicecombo.windows import Windows
 
 _CASE_VALUES = 600_000
 """The case base keeps about this many coordinates, so that models stay small."""

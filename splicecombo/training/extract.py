@@ -8,19 +8,19 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from splicecombo.dna import Contig
-from splicecombo.features.words import NO_WORD, WORD, window_words
-from splicecombo.formats.genome import read_genome
-from splicecombo.formats.window_archive import WindowSet
-from splicecombo.regions import Regions
-from splicecombo.sites import SITE_TYPES
+from splicecombo.core.dna import Contig
+from splicecombo.core.regions import Regions
+from splicecombo.core.sites import SITE_TYPES
+from splicecombo.core.transcripts import Transcript
+from splicecombo.core.windows import FOLDS, Windows
+from splicecombo.core.words import NO_WORD, WORD, window_words
+from splicecombo.formats.genomes.reader import read_genome
+from splicecombo.model.window_archive import WindowSet
 from splicecombo.stages.local_encoder import LocalEncoder
 from splicecombo.stages.methods import DEFAULT_METHOD, METHODS
 from splicecombo.training.codons import count_codon_pairs
 from splicecombo.training.known_sites import KnownSites, choose_scope
 from splicecombo.training.window_sampling import MAX_TRUE, Plan, sample_windows
-from splicecombo.transcripts import Transcript
-from splicecombo.windows import FOLDS, Windows
 
 log = logging.getLogger(__name__)
 

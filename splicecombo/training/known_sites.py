@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from splicecombo.contig_names import some_names
-from splicecombo.dna import Contig
-from splicecombo.errors import InputError
-from splicecombo.features.words import Positions
-from splicecombo.regions import WHOLE, Regions, merge_spans, within
+from splicecombo.core.contig_names import some_names
+from splicecombo.core.dna import Contig
+from splicecombo.core.errors import InputError
+from splicecombo.core.regions import WHOLE, Regions, merge_spans, within
+from splicecombo.core.sites import ACCEPTOR, DONOR
+from splicecombo.core.transcripts import Span, Transcript
+from splicecombo.core.windows import FOLDS
+from splicecombo.core.words import Positions
 from splicecombo.scan.batches import Batch, Piece, cut_pieces
-from splicecombo.sites import ACCEPTOR, DONOR
-from splicecombo.transcripts import Span, Transcript
-from splicecombo.windows import FOLDS
 
 FALSE, TRUE = 1, 2
 """Marks of a position; 0 is one that may not be used."""

@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from splicecombo.errors import InputError
-from splicecombo.formats.genome import read_genome
+from splicecombo.context.fit import HELD_OUT, fit_context
+from splicecombo.context.stage import apply_context, describe_context
+from splicecombo.core.errors import InputError
+from splicecombo.core.parallel import ordered_map
+from splicecombo.core.sites import AG, DONOR, GC, SITE_TYPES
+from splicecombo.core.transcripts import Transcript
+from splicecombo.core.windows import FOLDS
+from splicecombo.formats.genomes.reader import read_genome
+from splicecombo.local.calibration import fit_calibration
 from splicecombo.model.model import Model
 from splicecombo.model.scorers import Context, LocalScorer, sigmoid
-from splicecombo.parallel import ordered_map
-from splicecombo.scan.context import apply_context, describe_context
-from splicecombo.sites import AG, DONOR, GC, SITE_TYPES
-from splicecombo.training.calibration import fit_calibration
-from splicecombo.training.context_fit import HELD_OUT, fit_context
 from splicecombo.training.expectation import expectation, log_expectation
 from splicecombo.training.known_sites import TRUE, KnownSites, Scope, choose_scope
 from splicecombo.training.survey import Labelled, Surveyed, SurveyedStrand, survey
-from splicecombo.transcripts import Transcript
-from splicecombo.windows import FOLDS
 
 log = logging.getLogger(__name__)
 

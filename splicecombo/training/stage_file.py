@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from splicecombo.errors import InputError
-from splicecombo.formats.archive import load_archive, save_archive
-from splicecombo.formats.window_archive import windows_from_tree, windows_tree
+from splicecombo.core.errors import InputError
+from splicecombo.core.windows import Windows
+from splicecombo.model.archive import load_archive, save_archive
+from splicecombo.model.window_archive import windows_from_tree, windows_tree
 from splicecombo.stages.methods import Stages
 from splicecombo.stages.persistence import stages_from_tree, stages_to_tree
-from splicecombo.windows import Windows
 
 
 class Part(NamedTuple):

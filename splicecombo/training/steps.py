@@ -11,11 +11,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from splicecombo import __version__
-from splicecombo.errors import InputError
-from splicecombo.formats.window_archive import WindowSet
+from splicecombo.core.errors import InputError
+from splicecombo.core.parallel import ordered_map
+from splicecombo.core.windows import FOLDS
+from splicecombo.local.calibration import fit_calibration
 from splicecombo.model.model import Model, SiteModel
 from splicecombo.model.scorers import LocalScorer, PresetScorer, sigmoid
-from splicecombo.parallel import ordered_map
+from splicecombo.model.window_archive import WindowSet
 from splicecombo.stages.local_encoder import LocalEncoder, assign_folds
 from splicecombo.stages.methods import Settings, apply_settings, build_stages
 from splicecombo.stages.persistence import stages_to_tree
@@ -25,11 +27,9 @@ from splicecombo.stages.pipeline import (
     fit_classifier,
     retain_cases,
 )
-from splicecombo.training.calibration import fit_calibration
 from splicecombo.training.expectation import expectation, log_expectation
 from splicecombo.training.export import collapse, keep_cases
 from splicecombo.training.stage_file import Part, Training
-from splicecombo.windows import FOLDS
 
 log = logging.getLogger(__name__)
 

@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicecombo.dna import UNKNOWN
-from splicecombo.formats.genome import read_genome
+from splicecombo.chain.links import Linked, link_sites
+from splicecombo.core.dna import UNKNOWN
+from splicecombo.core.parallel import ordered_map
+from splicecombo.core.progress import with_progress
+from splicecombo.core.sites import DONOR, GC
+from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.model.model import Model
 from splicecombo.model.scorers import LocalScorer
-from splicecombo.parallel import ordered_map
-from splicecombo.progress import with_progress
 from splicecombo.scan.batches import HALO, Batch, Piece, find_stretches, pack_batches
 from splicecombo.scan.genome import model_flank
-from splicecombo.scan.links import Linked, link_sites
 from splicecombo.scan.strand import Strand, pass_gates, score_strand
-from splicecombo.sites import DONOR, GC
 from splicecombo.training.known_sites import TRUE, KnownSites
 
 MAX_BASES = 150_000_000

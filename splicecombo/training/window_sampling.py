@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicecombo.dna import Contig
-from splicecombo.errors import InputError
-from splicecombo.features.gate import Tier
-from splicecombo.features.words import Positions
-from splicecombo.parallel import ordered_map
-from splicecombo.progress import with_progress
+from splicecombo.core.dna import Contig
+from splicecombo.core.errors import InputError
+from splicecombo.core.parallel import ordered_map
+from splicecombo.core.progress import with_progress
+from splicecombo.core.sites import GC
+from splicecombo.core.windows import Windows
+from splicecombo.core.words import Positions
+from splicecombo.local.gate import Tier
 from splicecombo.scan.batches import Batch, pack_batches
 from splicecombo.scan.strand import Strand
 from splicecombo.scan.windows import cut_windows
-from splicecombo.sites import GC
 from splicecombo.training.known_sites import FALSE, TRUE, KnownSites
 from splicecombo.training.sampling import Columns, PrioritySample
-from splicecombo.windows import Windows
 
 MAX_TRUE = 50_000
 """More true sites of one type than this are sampled."""

@@ -24,12 +24,12 @@ from toy_genes import (
 )
 
 from splicecombo.cli.main import main
-from splicecombo.errors import InputError
-from splicecombo.formats.bed import read_transcripts, write_transcripts
-from splicecombo.formats.genome import read_genome
-from splicecombo.formats.regions import read_regions
-from splicecombo.formats.site_readers import read_predictions
-from splicecombo.training.ingest import ingest
+from splicecombo.core.errors import InputError
+from splicecombo.evidence.ingest import ingest
+from splicecombo.formats.annotations.bed import read_transcripts, write_transcripts
+from splicecombo.formats.genomes.reader import read_genome
+from splicecombo.formats.genomes.regions import read_regions
+from splicecombo.formats.sites.readers import read_predictions
 
 FIXTURES = sorted(DIALECTS.iterdir())
 GENE_A = (

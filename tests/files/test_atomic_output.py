@@ -11,7 +11,7 @@ from toy_genes import write
 
 from splicecombo.cli.options import InputPath
 from splicecombo.cli.site_options import checked_format
-from splicecombo.errors import InputError
+from splicecombo.core.errors import InputError
 from splicecombo.formats.output import atomic_folder, atomic_path, check_outputs
 
 # Writes a batch of sites and then meets the fate named on its command line.
@@ -19,7 +19,7 @@ WRITER = """
 import io, os, resource, signal, sys, tempfile
 from pathlib import Path
 from toy_genes import PRIORS, all_sites, random_bases
-from splicecombo.formats.site_writers import write_sites
+from splicecombo.formats.sites.writers import write_sites
 
 def batches():
     yield all_sites({"chr1": random_bases(30000)})

@@ -13,16 +13,16 @@ from toy_genes import (
     write_genome,
 )
 
+from splicecombo.analysis import audit as audit_module
+from splicecombo.analysis.audit import audit
 from splicecombo.cli.main import main
-from splicecombo.formats.bed import write_transcripts
-from splicecombo.formats.genome import read_genome
-from splicecombo.formats.regions import read_regions
+from splicecombo.core.transcripts import Transcript
+from splicecombo.evidence.ingest import ingest, intron_motif
+from splicecombo.formats.annotations.bed import write_transcripts
+from splicecombo.formats.genomes.reader import read_genome
+from splicecombo.formats.genomes.regions import read_regions
 from splicecombo.model.model import load_model
-from splicecombo.reports import audit as audit_module
-from splicecombo.reports import region_plot
-from splicecombo.reports.audit import audit
-from splicecombo.training.ingest import ingest, intron_motif
-from splicecombo.transcripts import Transcript
+from splicecombo.plots import region as region_plot
 
 GENOME, GENES = TEST_DATA / "test.fa.gz", TEST_DATA / "test.gff3.gz"
 

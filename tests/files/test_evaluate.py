@@ -14,14 +14,14 @@ from toy_genes import (
     write_genome,
 )
 
+from splicecombo.analysis import evaluate as evaluate_module
+from splicecombo.analysis.evaluate import evaluate
+from splicecombo.analysis.metrics import Ranking
 from splicecombo.cli.main import main
-from splicecombo.errors import InputError
-from splicecombo.formats import site_readers
-from splicecombo.formats.regions import read_regions
-from splicecombo.formats.site_writers import write_sites
-from splicecombo.reports import evaluate as evaluate_module
-from splicecombo.reports.evaluate import evaluate
-from splicecombo.reports.metrics import Ranking
+from splicecombo.core.errors import InputError
+from splicecombo.formats.genomes.regions import read_regions
+from splicecombo.formats.sites import readers as site_readers
+from splicecombo.formats.sites.writers import write_sites
 
 GENES = DIALECTS / "ncbi.gff3"
 SEQUENCES = {"chr1": SEQUENCE, "bare": "GT" + random_bases(200, 2) + "NGNTAG"}

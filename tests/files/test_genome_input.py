@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 from toy_genes import DIALECTS, SEQUENCE, random_bases, write, write_genome
 
-from splicecombo.contig_names import ContigMatcher
-from splicecombo.dna import decode
-from splicecombo.errors import InputError
-from splicecombo.formats import fasta
-from splicecombo.formats.genome import read_genome
-from splicecombo.formats.regions import read_regions
-from splicecombo.regions import WHOLE
+from splicecombo.core.contig_names import ContigMatcher
+from splicecombo.core.dna import decode
+from splicecombo.core.errors import InputError
+from splicecombo.core.regions import WHOLE
+from splicecombo.formats.genomes import fasta
+from splicecombo.formats.genomes.reader import read_genome
+from splicecombo.formats.genomes.regions import read_regions
 
 CLEAN = b">a\nACGTNNAC\nGT\n>b\nTTTT\n"
 
@@ -108,7 +108,9 @@ def test_memory_is_one_contig_even_on_one_line(tmp_path):
     script = """
 import sys
 from pathlib import Path
-from splicecombo.formats import fasta, genome, regions
+from splicecombo.formats.genomes import fasta
+from splicecombo.formats.genomes import reader as genome
+from splicecombo.formats.genomes import regions
 def kilobytes(name):
     return int(Path("/proc/self/status").read_text().split(f"{name}:")[1].split()[0])
 fasta._BLOCK_BYTES, fasta._MOVE_BYTES = 300_000, 1 << 20

@@ -17,11 +17,12 @@ from toy_genes import (
     write_genome,
 )
 
-from splicecombo.errors import InputError
-from splicecombo.formats import columns, site_writers
-from splicecombo.formats.site_formats import FORMATS, choose_format
-from splicecombo.formats.site_readers import read_predictions
-from splicecombo.formats.site_writers import write_sites
+from splicecombo.core.errors import InputError
+from splicecombo.formats import columns
+from splicecombo.formats.sites import writers as site_writers
+from splicecombo.formats.sites.choices import FORMATS, choose_format
+from splicecombo.formats.sites.readers import read_predictions
+from splicecombo.formats.sites.writers import write_sites
 
 SEQUENCES = {"chr2": SEQUENCE, "gap": "NNNN", "chr10;$(é)": random_bases(300, 1)}
 SITES = all_sites(SEQUENCES)

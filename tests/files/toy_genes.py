@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from splicecombo.sites import MOTIFS, Sites
+from splicecombo.core.sites import MOTIFS, Sites
 
 DIALECTS = Path(__file__).parent / "dialects"
 TEST_DATA = Path(__file__).parents[2] / "test-data"

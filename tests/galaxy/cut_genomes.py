@@ -12,7 +12,7 @@ from pathlib import Path
 
 from Bio import SeqIO
 
-from splicecombo.regions import merge_spans
+from splicecombo.core.regions import merge_spans
 
 TEST_DATA = Path(__file__).parents[2] / "test-data"
 CHROMOSOME = "NC_003070.9"

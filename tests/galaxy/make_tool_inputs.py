@@ -16,7 +16,7 @@ from Bio import SeqIO
 from Bio.SeqFeature import SeqFeature, SimpleLocation
 
 from splicecombo.cli.main import main as splicecombo
-from splicecombo.formats.bed import read_transcripts
+from splicecombo.formats.annotations.bed import read_transcripts
 
 TEST_DATA = Path(__file__).parents[2] / "test-data"
 CONTIG = "chr1_20700525"

@@ -1,0 +1,1 @@
+"""The gene chain: its shape, potentials, forward-backward and fitting."""

@@ -1,0 +1,1 @@
+"""The types that every step shares, and small helpers."""

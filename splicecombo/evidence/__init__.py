@@ -1,0 +1,1 @@
+"""Check what users know of their genes against the genome."""

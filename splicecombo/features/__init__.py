@@ -1,1 +1,0 @@
-"""Compiled features of the default method, shared by training and scanning."""

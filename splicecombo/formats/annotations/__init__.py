@@ -1,0 +1,1 @@
+"""Known genes, junctions and alignments."""

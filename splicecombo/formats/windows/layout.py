@@ -1,0 +1,48 @@
+"""Where the dinucleotide stands in ready-cut windows."""
+
+from pathlib import Path
+
+import numpy as np
+
+from splicecombo.core.dna import Codes, encode
+from splicecombo.core.errors import InputError
+from splicecombo.core.sites import DONOR, MOTIF_TYPES, MOTIFS
+
+_NEARLY_ALL = 0.9
+
+
+def dinucleotide_column(site_type: str, junction: int) -> int:
+    """Return the zero-based column where a window's GT or AG starts."""
+    return junction if site_type == DONOR else junction - 2
+
+
+def motif_names(site_type: str) -> list[str]:
+    """Return the dinucleotides of a site type."""
+    return [m for m, kind in zip(MOTIFS, MOTIF_TYPES, strict=True) if kind == site_type]
+
+
+def count_motifs(codes: Codes, site_type: str) -> np.ndarray:
+    """Count the windows with the motif starting at each column but the last."""
+    motifs = map(encode, motif_names(site_type))
+    return np.sum(
+        [((codes[:, :-1] == a) & (codes[:, 1:] == b)).sum(axis=0) for a, b in motifs],
+        axis=0,
+    )
+
+
+def find_junction(codes: Codes, site_type: str, path: Path | None = None) -> int:
+    """Return the junction at the one column where nearly all windows have the motif."""
+    columns = np.flatnonzero(count_motifs(codes, site_type) >= _NEARLY_ALL * len(codes))
+    junctions = columns - dinucleotide_column(site_type, 0)
+    if len(junctions) == 1:
+        return int(junctions[0])
+    motif = " or ".join(motif_names(site_type))
+    if len(junctions):
+        choices = ", ".join(map(str, junctions[:8]))
+        cause = f"{motif} fits several junctions ({choices}); choose with --junction"
+    else:
+        cause = (
+            f"no column has {motif} in nearly every window: are these aligned "
+            f"{site_type}s? If so, give --junction"
+        )
+    raise InputError(cause, path)

@@ -1,0 +1,1 @@
+"""Judge a candidate by its own flanks: the gate and the feature blocks."""
