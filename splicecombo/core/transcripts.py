@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 Span = tuple[int, int]
 """Zero-based, half-open, on the forward strand."""
+JUNCTION = "junction:"
+"""How the name of a lone intron starts, so that BED12 keeps the distinction."""
 
 
 class Transcript(NamedTuple):
@@ -18,6 +20,11 @@ class Transcript(NamedTuple):
     """Sorted by position, on either strand."""
     cds: Span | None = None
     """From the first coding base to the last, introns included."""
+
+    @property
+    def is_junction(self) -> bool:
+        """Whether this is one intron between two stubs, and no whole gene model."""
+        return self.name.startswith(JUNCTION)
 
     @property
     def introns(self) -> list[Span]:

@@ -3,7 +3,7 @@
 import gc
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -19,6 +19,8 @@ from splicecombo.formats.annotations.reader import read_annotation
 from splicecombo.formats.genomes.reader import read_genome
 
 log = logging.getLogger(__name__)
+
+Annotations = Path | str | Sequence[Path | str]
 
 MIN_INTRON = 20
 MIN_READS = 3
@@ -60,7 +62,7 @@ def _collector_paused() -> Iterator[None]:
 @_collector_paused()
 def ingest(
     genome: Path,
-    annotation: Path,
+    annotations: Annotations,
     *,
     min_intron: int = MIN_INTRON,
     min_reads: int = MIN_READS,
@@ -72,7 +74,13 @@ def ingest(
     `min_reads` applies to junction files alone. Logs a summary, and raises
     InputError if the two files do not belong together or no intron is left.
     """
-    models = read_annotation(annotation, min_reads)
+    paths = [annotations] if isinstance(annotations, Path | str) else annotations
+    models, *others = (read_annotation(Path(path), min_reads) for path in paths)
+    for other in others:
+        models.transcripts += other.transcripts
+        models.skipped += other.skipped
+        models.mended += other.mended
+    annotation = Path(paths[0])
     by_contig: dict[str, list[Transcript]] = {}
     for transcript in models.transcripts:
         by_contig.setdefault(transcript.contig, []).append(transcript)

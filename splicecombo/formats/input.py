@@ -80,9 +80,9 @@ def kind_of(stream: io.BufferedReader) -> str:
     return next(kind for kind, (start, _) in _KINDS.items() if re.match(start, head))
 
 
-def wrong_kind(path: Path, kind: str, wanted: str) -> InputError:
+def wrong_kind(path: Path | None, kind: str, wanted: str) -> InputError:
     """Return the failure for a file of another kind than the one wanted."""
-    if kind == "empty" and path.is_fifo():
+    if kind == "empty" and path and path.is_fifo():
         return InputError("the pipe is empty, or is needed twice; give a file", path)
     swapped = "; are the arguments swapped?" if kind in ("fasta", "table") else ""
     return InputError(f"is {_KINDS[kind][1]}, but {wanted} is needed{swapped}", path)

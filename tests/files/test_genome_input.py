@@ -75,7 +75,6 @@ def test_block_edges_change_nothing(tmp_path, monkeypatch, block):
         (b">a\nACGT\n>p\nMKVLE\n", "line 4: sequence 'p' .*protein"),
         (b">a x\nAC\n>a y\nGT\n", "duplicate sequence name 'a'"),
         (b">\nAC\n", "line 1: a sequence has no name"),
-        (b"ACGT\n", "starts with a '>' line"),
         (b"@read\nACGT\n+\nIIII\n", "FASTQ"),
         (CLEAN.decode().encode("utf-16"), "UTF-16"),
         (gzip.compress(f">a\n{SEQUENCE}".encode())[:-30], "truncated"),

@@ -21,7 +21,7 @@ _NAME_QUALIFIERS = ("transcript_id", "protein_id", "locus_tag", "gene")
 
 
 def read_sequences(
-    stream: io.BufferedReader, path: Path, kind: str
+    stream: io.BufferedReader, path: Path | None, kind: str
 ) -> Iterator[Contig]:
     """Yield each record's sequence; `kind` is `genbank` or `embl`."""
     for record in _records(stream, path, kind):
@@ -32,7 +32,7 @@ def read_sequences(
         yield Contig(str(record.id), encode(str(record.seq)))
 
 
-def read_features(stream: io.BufferedReader, path: Path, kind: str) -> GeneModels:
+def read_features(stream: io.BufferedReader, path: Path | None, kind: str) -> GeneModels:
     """Make a transcript of each RNA feature, and of each CDS that fits in none."""
     models = GeneModels({"genbank": "GenBank", "embl": "EMBL"}[kind])
     for record in _records(stream, path, kind):
@@ -46,7 +46,7 @@ def read_features(stream: io.BufferedReader, path: Path, kind: str) -> GeneModel
     return models
 
 
-def _records(stream: io.BufferedReader, path: Path, kind: str) -> Iterator[SeqRecord]:
+def _records(stream: io.BufferedReader, path: Path | None, kind: str) -> Iterator[SeqRecord]:
     with as_text(stream) as text:
         records = SeqIO.parse(text, kind)
         while True:

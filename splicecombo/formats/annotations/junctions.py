@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from splicecombo.core.errors import InputError
-from splicecombo.core.transcripts import Span, Transcript
+from splicecombo.core.transcripts import JUNCTION, Span, Transcript
 from splicecombo.formats.annotations.bed import parse_bed12
 from splicecombo.formats.annotations.gene_models import UNSTRANDED, GeneModels
 from splicecombo.formats.input import Row, whole_number
@@ -128,7 +128,7 @@ def _supported(
             models.skipped[f"junctions with under {min_reads} reads"] += 1
         elif start > 0:
             exons = ((max(start - _BLOCK_LENGTH, 0), start), (end, end + _BLOCK_LENGTH))
-            name = f"{contig}:{start + 1}-{end}"
+            name = f"{JUNCTION}{contig}:{start + 1}-{end}"
             models.transcripts.append(Transcript(contig, name, strand, exons))
         else:
             models.skipped["junctions with no exon before them"] += 1

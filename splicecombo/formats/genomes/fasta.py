@@ -36,13 +36,14 @@ _TABLE = np.array(
 )
 
 
-def read_fasta(stream: io.BufferedReader, path: Path) -> Iterator[Contig]:
+def read_fasta(stream: io.BufferedReader, path: Path | None, name: str = "") -> Iterator[Contig]:
     """Yield each record in file order, named by the first word of its header.
 
     Memory is about one byte a base of the current record, however long its lines
     are, and nothing here refers to a record once it has been yielded.
     """
     record = _Record(path)
+    record.name = name
     for block in _blocks(stream, path):
         letters = np.frombuffer(block, np.uint8)
         position = 0 if record.name else _end_of(_PREAMBLE, block)
@@ -68,7 +69,7 @@ class _Record:
     The rest of the buffer is never touched, so it takes no memory.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path | None) -> None:
         self.name, self.line, self._path = "", 1, path
         self._buffer = np.empty(0, np.uint8)
         self._bases = self._filled = 0
@@ -125,7 +126,7 @@ def _to_codes(text: Codes) -> tuple[int, int, int]:
     return bases, lines, -1
 
 
-def _blocks(stream: io.BufferedReader, path: Path) -> Iterator[bytes]:
+def _blocks(stream: io.BufferedReader, path: Path | None) -> Iterator[bytes]:
     """Yield blocks that never end inside a header."""
     while block := stream.read(_BLOCK_BYTES):
         if b">" in block[block.rfind(b"\n") + 1 :]:

@@ -1,7 +1,8 @@
 """Stream a genome, whatever its format."""
 
+import io
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from splicecombo.core.dna import Contig
@@ -11,13 +12,33 @@ from splicecombo.formats.input import kind_of, open_input, wrong_kind
 
 log = logging.getLogger(__name__)
 
+UNNAMED = "sequence"
+
 
 def read_genome(path: Path) -> Iterator[Contig]:
-    """Yield each sequence of a FASTA, GenBank or EMBL file, holding one at a time.
+    """Yield each sequence of a file, holding one at a time.
 
     The file may be compressed. Records without bases are passed over. Raises
     InputError for another kind of file, a repeated name or no sequence at all.
     """
+    with open_input(path) as stream:
+        yield from checked(parse_genome(stream, path), path)
+
+
+def parse_genome(stream: io.BufferedReader, path: Path | None) -> Iterator[Contig]:
+    """Yield a stream's records, telling the format from the content."""
+    kind = kind_of(stream)
+    if kind in ("fasta", "text"):
+        return read_fasta(stream, path, UNNAMED if kind == "text" else "")
+    if kind in ("genbank", "embl"):
+        from splicecombo.formats.annotations.flat_files import read_sequences
+
+        return read_sequences(stream, path, kind)
+    raise wrong_kind(path, kind, "a genome (FASTA, GenBank or EMBL)")
+
+
+def checked(contigs: Iterable[Contig], path: Path | None) -> Iterator[Contig]:
+    """Yield the records that have bases; refuse a repeated name, or no bases at all."""
     names: set[str] = set()
     empty = 0
 
@@ -33,19 +54,9 @@ def read_genome(path: Path) -> Iterator[Contig]:
         empty += not len(contig.codes)
         return len(contig.codes) > 0
 
-    with open_input(path) as stream:
-        kind = kind_of(stream)
-        if kind == "fasta":
-            contigs = read_fasta(stream, path)
-        elif kind in ("genbank", "embl"):
-            from splicecombo.formats.annotations.flat_files import read_sequences
-
-            contigs = read_sequences(stream, path, kind)
-        else:
-            wanted = "a genome (FASTA that starts with a '>' line, GenBank or EMBL)"
-            raise wrong_kind(path, kind, wanted)
-        yield from filter(has_bases, contigs)
+    # Unlike a loop variable, filter keeps no hold on the contig that it yields.
+    yield from filter(has_bases, contigs)
     if empty == len(names):
-        raise InputError("is empty: no record holds any bases", path)
+        raise InputError("the genome is empty: no record holds any bases", path)
     if empty:
-        log.info("Skipped %d records without bases in %s", empty, path.name)
+        log.info("Skipped %d records without bases", empty)
