@@ -32,7 +32,9 @@ def read_sequences(
         yield Contig(str(record.id), encode(str(record.seq)))
 
 
-def read_features(stream: io.BufferedReader, path: Path | None, kind: str) -> GeneModels:
+def read_features(
+    stream: io.BufferedReader, path: Path | None, kind: str
+) -> GeneModels:
     """Make a transcript of each RNA feature, and of each CDS that fits in none."""
     models = GeneModels({"genbank": "GenBank", "embl": "EMBL"}[kind])
     for record in _records(stream, path, kind):
@@ -46,7 +48,9 @@ def read_features(stream: io.BufferedReader, path: Path | None, kind: str) -> Ge
     return models
 
 
-def _records(stream: io.BufferedReader, path: Path | None, kind: str) -> Iterator[SeqRecord]:
+def _records(
+    stream: io.BufferedReader, path: Path | None, kind: str
+) -> Iterator[SeqRecord]:
     with as_text(stream) as text:
         records = SeqIO.parse(text, kind)
         while True:

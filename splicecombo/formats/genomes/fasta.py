@@ -36,7 +36,9 @@ _TABLE = np.array(
 )
 
 
-def read_fasta(stream: io.BufferedReader, path: Path | None, name: str = "") -> Iterator[Contig]:
+def read_fasta(
+    stream: io.BufferedReader, path: Path | None, name: str = ""
+) -> Iterator[Contig]:
     """Yield each record in file order, named by the first word of its header.
 
     Memory is about one byte a base of the current record, however long its lines
