@@ -1,5 +1,6 @@
 """Named tuples to and from the trees of plain values that files hold."""
 
+import hashlib
 from functools import cache
 from types import UnionType
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
@@ -20,6 +21,14 @@ def record_tree(record: Any) -> Any:
     if isinstance(record, dict):
         return {key: record_tree(value) for key, value in record.items()}
     return record
+
+
+def digest_tree(tree: Any) -> str:
+    """Return a short hash of a tree's values."""
+    if isinstance(tree, dict):
+        tree = [digest_tree(tree[key]) for key in sorted(tree)]
+    content = tree.tobytes() if isinstance(tree, np.ndarray) else str(tree).encode()
+    return hashlib.sha256(content).hexdigest()[:8]
 
 
 def build_record(kind: type[Record], tree: Any) -> Record:

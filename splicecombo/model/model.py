@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from splicecombo.core.errors import InputError
-from splicecombo.core.records import build_record, record_tree
+from splicecombo.core.records import build_record, digest_tree, record_tree
 from splicecombo.core.sites import SITE_TYPES
 from splicecombo.model.archive import load_archive, save_archive
 from splicecombo.model.cases import CaseBase
@@ -36,6 +36,14 @@ class Model(NamedTuple):
     card: dict[str, Any]
     sites: dict[str, SiteModel]
     context: Context | None
+    name: str = "model"
+    """The built-in name or the file name that it was opened by; it is not saved."""
+
+    @property
+    def digest(self) -> str:
+        """A short hash of the numbers that decide its probabilities."""
+        scorers = {site_type: part.scorer for site_type, part in self.sites.items()}
+        return digest_tree(record_tree(scorers | {"context": self.context}))
 
     @property
     def cutoff(self) -> float:
@@ -48,7 +56,7 @@ class Model(NamedTuple):
 
     def save(self, path: Path | str) -> None:
         """Write the model as one data-only npz file."""
-        save_archive(Path(path), "model", record_tree(self))
+        save_archive(Path(path), "model", record_tree(self._replace(name="")))
 
     def __repr__(self) -> str:
         return (
@@ -70,7 +78,7 @@ def load_model(source: Path | str, *, cases: bool = True) -> Model:
         raise InputError(f"is neither a file nor a built-in model ({known})", source)
     tree = load_archive(path, "model", without=None if cases else "cases")
     try:
-        model = build_record(Model, tree)
+        model = build_record(Model, tree | {"name": Path(source).name})
         if not model.sites or not set(model.sites) <= set(SITE_TYPES):
             raise ValueError("it has no known site type")
         for part in model.sites.values():
