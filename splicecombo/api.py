@@ -16,13 +16,14 @@ from splicecombo.stages.methods import DEFAULT_METHOD
 
 if TYPE_CHECKING:
     from splicecombo.analysis.evaluate import Evaluation
+    from splicecombo.evidence.ingest import Annotations
 
 File = Path | str
 
 
 def train(
     genome: File,
-    annotation: File,
+    annotation: "Annotations",
     *,
     method: str = DEFAULT_METHOD,
     regions: File | None = None,
@@ -52,7 +53,7 @@ def train(
     chosen = Settings.from_options(
         method, read_regions(regions), context, seed, sampling, settings
     )
-    transcripts = ingest(Path(genome), Path(annotation), **ingest_options)
+    transcripts = ingest(Path(genome), annotation, **ingest_options)
     return train_model(Path(genome), transcripts, chosen, threads)
 
 
@@ -94,7 +95,7 @@ def predict(
 
 def evaluate(
     genome: File,
-    annotation: File,
+    annotation: "Annotations",
     predictions: File,
     *,
     regions: File | None = None,
@@ -103,7 +104,7 @@ def evaluate(
     """Score a file of predictions. The result has `metrics` and `write(folder)`."""
     from splicecombo.analysis.evaluate import evaluate as run
 
-    paths = Path(genome), Path(annotation), Path(predictions)
+    paths = Path(genome), annotation, Path(predictions)
     return run(*paths, regions=read_regions(regions), **options)
 
 
@@ -115,4 +116,4 @@ def write_sites(
 
 
 def _opened(model: Model | File) -> Model:
-    return model if isinstance(model, Model) else load_model(model, cases=False)
+    return model if isinstance(model, Model) else load_model(model)

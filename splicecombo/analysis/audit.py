@@ -142,7 +142,7 @@ def write_audit(
                     ",".join(intron.transcripts),
                 ]
 
-    write_table(path, chain([[*heading, "transcripts"]], rows()))
+    write_table(path, chain([[*heading, "transcripts"]], rows()), spreadsheet=True)
     log.info(
         f"Scored {statuses.total():,} introns; {statuses['doubtful']:,} are doubtful"
     )

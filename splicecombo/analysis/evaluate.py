@@ -17,7 +17,7 @@ from splicecombo.core.errors import InputError
 from splicecombo.core.regions import WHOLE, Regions
 from splicecombo.core.sites import ACCEPTOR, DONOR, MOTIF_TYPES, MOTIFS
 from splicecombo.core.transcripts import Span, Transcript
-from splicecombo.evidence.ingest import MIN_INTRON, MIN_READS, ingest
+from splicecombo.evidence.ingest import MIN_INTRON, MIN_READS, Annotations, ingest
 from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.formats.output import atomic_folder, write_table
 from splicecombo.formats.sites.readers import Predictions, read_predictions
@@ -99,7 +99,7 @@ def report_files(plot_format: str) -> list[str]:
 
 def evaluate(
     genome: Path,
-    annotation: Path,
+    annotation: Annotations,
     predictions: Path,
     *,
     regions: Regions | None = None,
@@ -143,7 +143,7 @@ def evaluate(
         )
     if not tally.true.any():
         raise InputError(
-            "has no splice sites in the part that is evaluated", annotation
+            "the annotation has no splice sites in the part that is evaluated"
         )
     evaluation = Evaluation(tally.rankings(), cutoff, +tally.skipped)
     _log_summary(evaluation, tally.unannotated)

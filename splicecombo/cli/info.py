@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from splicecombo.cli.options import InputPath, OutputPath
+from splicecombo.cli.options import OutputPath, model_source
 from splicecombo.core.errors import InputError
 
 EXAMPLES = """examples:
@@ -14,13 +14,13 @@ EXAMPLES = """examples:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "model", type=InputPath, help="a model file, or arabidopsis, fly or human"
+        "model", type=model_source, help="a model file, or arabidopsis, fly or human"
     )
     parser.add_argument(
         "--json", action="store_true", help="give the whole card as JSON"
     )
     parser.add_argument(
-        "-o", "--output", type=OutputPath, help="default: standard output"
+        "-o", "--output", type=OutputPath, default="-", help="default: standard output"
     )
 
 
@@ -38,8 +38,5 @@ def run(args: argparse.Namespace) -> None:
         )
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"has a damaged card: {error!r}", args.model) from error
-    if args.output is None:
-        print(text)
-    else:
-        with open_output(args.output) as stream:
-            stream.write(f"{text}\n".encode())
+    with open_output(args.output) as stream:
+        stream.write(f"{text}\n".encode())

@@ -5,13 +5,16 @@ import logging
 import os
 import signal
 import sys
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from splicecombo import __version__
+from splicecombo.cli.form_wording import message_handler
 from splicecombo.cli.options import InputPath, OutputPath, paths_of
 from splicecombo.core.errors import InputError
-from splicecombo.formats.output import check_outputs
+from splicecombo.formats.output import check_outputs, discard_partial_outputs
 
 COMMANDS = {
     "train": "learn a model from a genome and its known genes",
@@ -36,6 +39,7 @@ EXAMPLES = """examples:
   splicecombo train --genome genome.fa --annotation genes.gff3 -o model.npz
   splicecombo predict --help
 """
+_SECONDS_TO_STOP = 1
 
 
 def build_parser(chosen: str | None) -> argparse.ArgumentParser:
@@ -62,25 +66,23 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run a command; return 0, 1 for bad input or 130 after an interrupt."""
+    """Run a command; return 0, 1 for bad input, 130 after a signal, 141 if unread."""
     argv = sys.argv[1:] if argv is None else argv
     args = build_parser(argv[0] if argv else None).parse_args(argv)
     log = logging.getLogger("splicecombo")
-    log.handlers = [logging.StreamHandler()]
+    log.handlers = [message_handler(args.command)]
     log.setLevel(logging.INFO)
-    # A scheduler's SIGTERM then clears temporary files, as Ctrl-C does.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         check_outputs(paths_of(args, OutputPath), paths_of(args, InputPath))
         args.run(args)
+    except BrokenPipeError:  # As after `| head`: the reader has what it wants.
+        return 141
     except (InputError, OSError) as error:
         log.error("splicecombo %s: error: %s", args.command, error)
         return 1
     except KeyboardInterrupt:
         log.error("splicecombo %s: interrupted", args.command)
         return 130
-    finally:
-        signal.signal(signal.SIGTERM, previous)
     return 0
 
 
@@ -88,4 +90,28 @@ def run_program() -> int:
     """Run `main` as a whole process."""
     # The commands run their own threads, so BLAS's would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    return main()
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _interrupt)
+    try:
+        return main()
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        # Python would flush what --help left unread at exit, and print a traceback.
+        with suppress(OSError, AttributeError):
+            sys.stdout.close()
+
+
+def _interrupt(*_: object) -> None:
+    """Unwind as for Ctrl-C, but do not wait long for threads to finish their work."""
+
+    def leave() -> None:
+        discard_partial_outputs()
+        os._exit(130)
+
+    deadline = threading.Timer(_SECONDS_TO_STOP, leave)
+    deadline.daemon = True
+    deadline.start()
+    raise KeyboardInterrupt

@@ -42,10 +42,15 @@ def add_genome(parser: argparse.ArgumentParser, required: bool = True) -> None:
     )
 
 
+def model_source(text: str) -> Path | str:
+    """Keep a built-in model's name as text; `./human` is a file."""
+    return text if text.lower() in ("arabidopsis", "fly", "human") else InputPath(text)
+
+
 def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
-        type=InputPath,
+        type=model_source,
         required=True,
         help="a model file, or a built-in model: arabidopsis, fly or human",
     )
@@ -73,9 +78,16 @@ def add_threads(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--threads",
         type=bounded(int, 1, 1024),
-        default=min(os.cpu_count() or 1, 4),
+        default=min(_usable_cores(), 4),
         help="results do not depend on it (default: the cores, up to 4)",
     )
+
+
+def _usable_cores() -> int:
+    """Count the cores that a scheduler or `taskset` has left to this process."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def add_no_context(parser: argparse.ArgumentParser, meaning: str) -> None:

@@ -78,7 +78,7 @@ def _scan(args: argparse.Namespace) -> None:
 
     if args.type or args.junction is not None:
         raise InputError("--type and --junction go with --windows")
-    format, model = checked_format(args), load_model(args.model, cases=False)
+    format, model = checked_format(args), load_model(args.model)
     cutoff = args.min_probability
     if cutoff is None:
         cutoff = MIN_PROBABILITIES.get(format, model.cutoff)
@@ -119,7 +119,7 @@ def _score_windows(args: argparse.Namespace) -> None:
             "--windows lists every window in a table: it takes no --regions, "
             "--min-probability or --format"
         )
-    model = load_model(args.model, cases=False)
+    model = load_model(args.model)
     if not args.type and len(model.sites) > 1:
         raise InputError("say with --type whether the windows are donors or acceptors")
     windows = read_windows(
@@ -130,5 +130,5 @@ def _score_windows(args: argparse.Namespace) -> None:
         (windows.names[k], windows.site_type, p)
         for k, p in zip(windows.source, chances, strict=True)
     )
-    write_table(args.output, [("name", "type", "probability"), *rows])
+    write_table(args.output, [("name", "type", "probability"), *rows], spreadsheet=True)
     log.info("Scored %s windows", f"{len(windows):,}")

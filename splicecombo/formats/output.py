@@ -2,25 +2,36 @@
 
 import errno
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from splicecombo.core.errors import InputError
 
-COMPRESSED_ENDINGS = (".gz", ".bgz")
+BGZIP_ENDINGS = (".gz", ".bgz")
+COMPRESSED_ENDINGS = (*BGZIP_ENDINGS, ".bz2", ".xz", ".zst")
 
-_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+_UNWRITTEN_ENDINGS = (".zip", ".7z", ".tar", ".tgz", ".lz4", ".lzma")
+_STANDARD_STREAMS = {"-": 1, "/dev/stdout": 1, "/dev/stderr": 2}
+_FORMULA = re.compile(r'[=@"]|[+-].')
+_scratch_folders: set[str] = set()
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def is_stream(path: Path) -> bool:
     """Say whether a path is `-`, a pipe or a device, which cannot be replaced."""
     special = path.exists() and not (path.is_file() or path.is_dir())
-    return special or str(path) == "-" or str(path).startswith(_DESCRIPTORS)
+    return special or _descriptor(path) is not None
+
+
+def _descriptor(path: Path) -> int | None:
+    """Return the number of the open file that a path such as `-` stands for."""
+    numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/(\d{1,9})", str(path))
+    return int(numbered[1]) if numbered else _STANDARD_STREAMS.get(str(path))
 
 
 @contextmanager
@@ -30,16 +41,14 @@ def atomic_path(path: Path) -> Iterator[Path]:
     A symbolic link is written through, and a replaced file keeps its permissions.
     A stream is sent the finished file.
     """
-    if path.is_dir():
+    if path.is_dir() and not is_stream(path):
         raise InputError("is a folder, but the output is a file", path)
     stream = is_stream(path)
     with _scratch(None if stream else path.resolve().parent, path) as folder:
         temporary = folder / path.name
         yield temporary
         if stream:
-            target = Path("/dev/stdout") if str(path) == "-" else path
-            with temporary.open("rb") as source, target.open("ab") as sink:
-                shutil.copyfileobj(source, sink)
+            _send(temporary, path)
         else:
             _put_in_place(temporary, path)
 
@@ -67,31 +76,57 @@ def atomic_folder(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def open_output(path: Path) -> Iterator[BinaryIO]:
-    """Open an atomic output for bytes, compressed if its name ends in `.gz`."""
+    """Open an atomic output for bytes, compressed as its ending says."""
     with atomic_path(path) as temporary, open_by_ending(temporary) as stream:
         yield stream
 
 
-def open_by_ending(path: Path) -> BinaryIO:
+@contextmanager
+def open_by_ending(path: Path) -> Iterator[BinaryIO]:
     """Open a file for bytes; `.gz` gives bgzip, which any gzip reader accepts."""
-    if path.suffix.lower() not in COMPRESSED_ENDINGS:
-        return path.open("wb")
-    from splicecombo.formats.bgzip import open_bgzip
+    ending = path.suffix.lower()
+    if ending in _UNWRITTEN_ENDINGS:
+        known = ", ".join(COMPRESSED_ENDINGS)
+        raise InputError(f"{ending} is not written; choose from {known}", path.name)
+    with path.open("wb") as file:
+        packer: Any = nullcontext(file)
+        if ending in BGZIP_ENDINGS:
+            from Bio.bgzf import BgzfWriter
 
-    return open_bgzip(path)
+            # Level 2 is three times as fast as the default, for a sixth more bytes.
+            packer = BgzfWriter(fileobj=file, compresslevel=2)
+        elif ending in COMPRESSED_ENDINGS:
+            from xopen import xopen
+
+            packer = xopen(file, "wb", threads=0, format=ending[1:])
+        with packer as stream:
+            yield stream
 
 
-def write_table(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    """Write tab-separated rows atomically; None is `NA` and floats have 6 digits."""
+def write_table(
+    path: Path, rows: Iterable[Sequence[object]], spreadsheet: bool = False
+) -> None:
+    """Write tab-separated rows atomically; None is `NA` and floats have 6 digits.
+
+    In a table for a `spreadsheet`, text that would be run as a formula gets a `'`.
+    """
 
     def cell(value: object) -> str:
         if value is None:
             return "NA"
+        if spreadsheet and isinstance(value, str) and _FORMULA.match(value):
+            return f"'{value}"
         return f"{value:.6g}" if isinstance(value, float) else str(value)
 
     with open_output(path) as stream:
         for row in rows:
             stream.write(("\t".join(map(cell, row)) + "\n").encode())
+
+
+def discard_partial_outputs() -> None:
+    """Delete the temporary files, for a process that must end without unwinding."""
+    for folder in list(_scratch_folders):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
@@ -139,11 +174,27 @@ def _scratch(parent: Path | None, output: Path) -> Iterator[Path]:
     prefix = ".splicecombo-partial-"
     try:
         with tempfile.TemporaryDirectory(prefix=prefix, dir=parent) as folder:
+            _scratch_folders.add(folder)
             yield Path(folder)
+        _scratch_folders.discard(folder)
     except OSError as error:
         if error.errno in _NO_ROOM or prefix in str(error.filename):
-            raise OSError(error.errno, error.strerror, str(output)) from error
+            name = "standard output" if str(output) == "-" else str(output)
+            raise OSError(error.errno, error.strerror, name) from error
         raise
+
+
+def _send(file: Path, stream: Path) -> None:
+    # Opened anew by name, a redirected file would get a position of its own, and
+    # whatever the shell wrote next would overwrite ours.
+    number = _descriptor(stream)
+    with (
+        file.open("rb") as source,
+        stream.open("ab")
+        if number is None
+        else open(number, "wb", closefd=False) as sink,
+    ):
+        shutil.copyfileobj(source, sink)
 
 
 def _put_in_place(file: Path, path: Path) -> None:

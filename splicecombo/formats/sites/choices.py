@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from splicecombo.core.errors import InputError
-from splicecombo.formats.output import COMPRESSED_ENDINGS, is_stream
+from splicecombo.formats.output import BGZIP_ENDINGS, COMPRESSED_ENDINGS, is_stream
 
 FORMATS = {
     "bed": (".bed",),
@@ -36,6 +36,6 @@ def is_compressed(path: Path) -> bool:
 
 def side_files(path: Path, format: str) -> dict[str, Path]:
     """Return the files that may be written beside an output, by their last ending."""
-    endings = [".tbi", ".csi"] if is_compressed(path) else []
+    endings = [".tbi", ".csi"] if path.suffix.lower() in BGZIP_ENDINGS else []
     endings += [".cfg"] if format == "augustus" else []
     return {} if is_stream(path) else {e: Path(f"{path}{e}") for e in endings}
