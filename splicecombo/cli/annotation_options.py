@@ -10,9 +10,12 @@ def add_annotation(parser: argparse.ArgumentParser, required: bool = True) -> No
         "--annotation",
         type=InputPath,
         required=required,
+        nargs="+",
+        action="extend",
         metavar="FILE",
-        help="known genes (GFF3, GTF, GFF2, BED12, GenBank, EMBL) or RNA-seq "
-        "junctions (STAR SJ.out.tab, regtools BED, BAM)",
+        help="one or more files, in any mix: known genes (GFF3, GTF, BED12, GenBank, "
+        "EMBL), junctions (SJ.out.tab, BED, intron hints or lists) or spliced "
+        "alignments (BAM, CRAM, PAF, PSL, GFF)",
     )
     parser.add_argument(
         "--min-intron",

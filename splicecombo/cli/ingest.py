@@ -11,7 +11,7 @@ from splicecombo.cli.options import add_genome, add_output
 EXAMPLES = """examples:
   splicecombo ingest --genome genome.fa.gz --annotation genes.gtf.gz -o known.bed
   splicecombo ingest --genome record.gb --annotation record.gb -o known.bed
-  splicecombo ingest --genome genome.fa --annotation SJ.out.tab -o known.bed
+  splicecombo ingest --genome genome.fa --annotation genes.gff3 *SJ.out.tab -o known.bed
 """
 
 

@@ -9,6 +9,8 @@ from urllib.parse import unquote
 from splicecombo.core.errors import InputError
 
 _PREFIX = re.compile(r"^chr(?:omosome)?_?")
+_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
+_WORD_END = re.compile(r"(?<=[a-z\d])[^a-z\d]")
 _MITOCHONDRION = {"m", "mt", "mtdna"}
 
 
@@ -16,7 +18,8 @@ class ContigMatcher:
     """Pairs a file's contig names with a genome's while the genome streams past.
 
     An exact name wins. Otherwise names match if they differ only in letter case, a
-    `chr` prefix or GFF3's percent escapes, and nothing else on either side does.
+    `chr` prefix, leading zeros or GFF3's percent escapes, and nothing else on either
+    side does.
     """
 
     def __init__(self, names: Iterable[str], revisable: bool = False) -> None:
@@ -49,6 +52,32 @@ class ContigMatcher:
         return [name for name in self._names if name not in self.found]
 
 
+class Lookalikes:
+    """Finds the names that may stand for a contig, which only its bases can confirm.
+
+    One of the two names is the start of the other, up to the end of a word, or one of
+    its fields between bars: `Chr1_isolate_7` or `lcl|Chr1` for `Chr1`.
+    """
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._whole: dict[str, list[str]] = {}
+        self._parts: dict[str, list[str]] = {}
+        for name in names:
+            self._whole.setdefault(_stem(name), []).append(name)
+            for part in _parts(name):
+                self._parts.setdefault(part, []).append(name)
+
+    def of(self, contig: str) -> list[str]:
+        found = [name for part in _parts(contig) for name in self._whole.get(part, ())]
+        return list(dict.fromkeys(found + self._parts.get(_stem(contig), [])))
+
+
+def _parts(name: str) -> list[str]:
+    stem = _stem(name[:200])
+    starts = [stem[: end.start()] for end in _WORD_END.finditer(stem)]
+    return [stem, *map(_stem, starts + name.split("|")[1:])]
+
+
 def some_names(names: Iterable[str]) -> str:
     """Quote the first few names, for a message."""
     first = list(islice(names, 4))
@@ -56,5 +85,5 @@ def some_names(names: Iterable[str]) -> str:
 
 
 def _stem(name: str) -> str:
-    stem = _PREFIX.sub("", unquote(name).lower())
+    stem = _ZEROS.sub("", _PREFIX.sub("", unquote(name).lower()))
     return "mt" if stem in _MITOCHONDRION else stem

@@ -21,8 +21,16 @@ class Regions:
     `chr1`. A site is inside if the start of its dinucleotide (`Sites.start`) is.
     """
 
-    def __init__(self, spans: Mapping[str, Iterable[Span]]) -> None:
+    def __init__(
+        self, spans: Mapping[str, Iterable[Span]], items: Mapping[str, str] = {}
+    ) -> None:
+        """`items` gives the name in each item as typed: `chr1` for `chr1:40-90`.
+
+        A contig that bears a whole item as its name, as `samtools faidx` makes them,
+        is taken whole.
+        """
         self.spans = {name: merge_spans(parts) for name, parts in spans.items()}
+        self._items = items
         self._matcher = ContigMatcher(self.spans)
 
     def __contains__(self, contig: str) -> bool:
@@ -30,6 +38,8 @@ class Regions:
 
     def spans_of(self, contig: str) -> list[Span]:
         """Return a contig's spans in order; they may run past its end."""
+        if self._items.get(contig, contig) != contig:
+            return [WHOLE]
         name = self._matcher.match(contig)
         return [] if name is None else self.spans[name]
 
@@ -58,7 +68,18 @@ class Regions:
 
         # Unlike a loop variable, filter keeps no hold on the contig that it yields.
         yield from filter(wanted, contigs)
-        if missing := self._matcher.missing():
+        whole = {item for item in seen if self._items.get(item, item) != item}
+        if both := [item for item in whole if self._items[item] in self._matcher.found]:
+            raise InputError(
+                f"the region {min(both)!r} is ambiguous: it is also the name of a "
+                "sequence; give the regions as a BED file"
+            )
+        missing = [
+            item
+            for item, name in self._items.items()
+            if name not in self._matcher.found and item not in whole
+        ]
+        if missing := missing if whole else self._matcher.missing():
             raise InputError(
                 f"the regions name {some_names(missing)}, which the genome lacks; "
                 f"it has {some_names(seen)}"

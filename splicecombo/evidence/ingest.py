@@ -1,20 +1,25 @@
-"""Check an annotation against its genome, and keep the transcripts that hold up."""
+"""Check annotations against their genome, and keep the transcripts that hold up."""
 
-import gc
 import logging
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import islice, pairwise
 from pathlib import Path
 
-from splicecombo.core.contig_names import ContigMatcher, some_names
-from splicecombo.core.dna import LETTERS, Codes, Contig
+from splicecombo.core.contig_names import ContigMatcher, Lookalikes, some_names
+from splicecombo.core.dna import Contig
 from splicecombo.core.errors import InputError
-from splicecombo.core.regions import merge_spans
 from splicecombo.core.transcripts import Span, Transcript
-from splicecombo.formats.annotations.gene_models import UNSTRANDED, GeneModels
+from splicecombo.evidence import junctions
+from splicecombo.evidence.genes import Checked, check_models
+from splicecombo.evidence.motifs import REVERSED, SPLICEOSOMAL, STRAND_OF, intron_motif
+from splicecombo.formats.annotations.gene_models import (
+    UNSTRANDED,
+    GeneModel,
+    GeneModels,
+)
 from splicecombo.formats.annotations.reader import read_annotation
 from splicecombo.formats.genomes.reader import read_genome
 
@@ -24,42 +29,75 @@ Annotations = Path | str | Sequence[Path | str]
 
 MIN_INTRON = 20
 MIN_READS = 3
-SPLICEOSOMAL = ("GT-AG", "GC-AG", "AT-AC")
 
 # Real annotations have over 95% spliceosomal motifs; the wrong assembly has about 1%.
 _REFUSED_SHARE = 0.7
 _DOUBTED_SHARE = 0.9
 _MIN_ODD_INTRONS = 3
 _MIN_CONTIG_INTRONS = 20
-_COMPLEMENTS = "TGCAN"
+_CUTS_PER_ODD_INTRON = 10
+"""Doubtful gaps are often no introns, so they weigh less against an assembly."""
+_MAX_UNMATCHED_SHARE = 0.1
+_SAMPLE = 100
 
 
 @dataclass
-class _Checked:
-    """What one contig's transcripts come to."""
+class _Records:
+    """What one file says of one contig, and what the genome makes of it."""
 
-    transcripts: list[Transcript] = field(default_factory=list)
-    motifs: Counter[str] = field(default_factory=Counter)
-    """Of distinct introns."""
-    unstranded: int = 0
-    """Distinct gaps dropped because neither the file nor a motif gave a strand."""
-    skipped: Counter[str] = field(default_factory=Counter)
-    mended: Counter[str] = field(default_factory=Counter)
+    models: list[GeneModel] = field(default_factory=list)
+    reads: dict[junctions.Written, float] = field(default_factory=dict)
+    """Infinite for a junction from a format that counts none."""
+    contig: str | None = None
+    """The genome's name for it."""
+    checked: Checked = field(default_factory=Checked)
+    motifs: list[list[str]] = field(default_factory=list)
+    """The `readings` of each junction."""
 
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Millions of new tuples, none in a cycle, would set off scan after vain scan."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
+    def fit(self, contig: Contig) -> bool:
+        """Say whether most of a sample of the introns are spliceosomal on a contig."""
+        codes = contig.codes.data
+        gaps = ((a[1], b[0]) for m in self.models for a, b in pairwise(m.exons))
+        rows = [[intron_motif(codes, gap)] for gap in islice(gaps, _SAMPLE)]
+        rows += [junctions.readings(codes, j) for j in islice(self.reads, _SAMPLE)]
+        return 2 * sum(not STRAND_OF.keys().isdisjoint(r) for r in rows) > len(rows)
 
 
-@_collector_paused()
+class _Source:
+    """One annotation file on its way through the genome."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.found = path, GeneModels()
+        self.records: dict[str, _Records] = defaultdict(_Records)
+        for row in read_annotation(path, self.found):
+            _, contig, start, end, strand, count, exact = row
+            reads, key = self.records[contig].reads, (start, end, strand, exact)
+            reads[key] = reads.get(key, 0) + (math.inf if count is None else count)
+        for model in self.found.models:
+            self.records[model.contig].models.append(model)
+        if not self.records:
+            cause = "holds no exon or CDS features, and no usable junctions"
+            raise InputError(cause + _reasons(self.found.skipped), path)
+        self._matcher = ContigMatcher(self.records, revisable=True)
+        self._lookalikes = Lookalikes(self.records)
+
+    def check(self, contig: Contig, min_intron: int) -> None:
+        """Check the records that name a contig, or that nearly do and fit its bases."""
+        match = self._matcher.match(contig.name)
+        for name in dict.fromkeys([match, *self._lookalikes.of(contig.name)]):
+            if name is None:
+                continue
+            records = self.records[name]
+            if name == match or (records.contig is None and records.fit(contig)):
+                codes = contig.codes.data
+                records.contig = contig.name
+                records.checked = check_models(contig, records.models, min_intron)
+                records.motifs = [junctions.readings(codes, j) for j in records.reads]
+
+    def matched(self) -> list[_Records]:
+        return [records for records in self.records.values() if records.contig]
+
+
 def ingest(
     genome: Path,
     annotations: Annotations,
@@ -67,202 +105,218 @@ def ingest(
     min_intron: int = MIN_INTRON,
     min_reads: int = MIN_READS,
 ) -> list[Transcript]:
-    """Return an annotation's transcripts under the genome's names, in its order.
+    """Return the transcripts of one or more files, with the genome's names and order.
 
     Gaps under `min_intron` become exon. A transcript that is only partly usable
     keeps its sound introns, so that none of its sites can be taken for a false one.
-    `min_reads` applies to junction files alone. Logs a summary, and raises
-    InputError if the two files do not belong together or no intron is left.
+    `min_reads` applies to a junction's reads in all the files together. Logs a summary,
+    and raises InputError if a file is for another genome or no intron is left.
     """
     paths = [annotations] if isinstance(annotations, Path | str) else annotations
-    models, *others = (read_annotation(Path(path), min_reads) for path in paths)
-    for other in others:
-        models.transcripts += other.transcripts
-        models.skipped += other.skipped
-        models.mended += other.mended
-    annotation = Path(paths[0])
-    by_contig: dict[str, list[Transcript]] = {}
-    for transcript in models.transcripts:
-        by_contig.setdefault(transcript.contig, []).append(transcript)
-    if not by_contig:
-        cause = "holds no exon or CDS features, and no usable junctions"
-        raise InputError(cause + _reasons(models.skipped), annotation)
-
-    matcher = ContigMatcher(by_contig, revisable=True)
-    checked: dict[str, _Checked] = {}
-    names = []
+    # A file that is named twice has no more reads for that.
+    distinct = {Path(path).resolve(): Path(path) for path in paths}
+    sources = [_Source(path) for path in distinct.values()]
+    if not sources:
+        raise InputError("no annotation was given")
+    lengths: dict[str, int] = {}
     for contig in read_genome(genome):
-        names.append(contig.name)
-        if (name := matcher.match(contig.name)) is not None:
-            checked.pop(name, None)
-            checked[name] = _check_contig(contig, by_contig[name], min_intron)
+        lengths[contig.name] = len(contig.codes)
+        for source in sources:
+            source.check(contig, min_intron)
         del contig  # Or two chromosomes would be in memory while the next is read.
-    if not checked:
+
+    notes = Checked()
+    for source in sources:
+        _refuse_other_names(source, lengths, genome)
+    _pool_junctions(sources, lengths, min_intron, min_reads, notes)
+    by_contig: dict[str, list[Checked]] = {name: [] for name in lengths}
+    for source in sources:
+        _refuse_other_assembly(source, genome)
+        for records in source.matched():
+            by_contig[str(records.contig)].append(records.checked)
+            notes.skipped.update(records.checked.skipped)
+            notes.mended.update(records.checked.mended)
+        notes.skipped.update(source.found.skipped)
+        notes.mended.update(source.found.mended)
+    kept = {name: _joined(parts) for name, parts in by_contig.items() if parts}
+    if not any(part.introns for part in kept.values()):
+        cause = "holds no introns on this genome" + _reasons(
+            notes.skipped + notes.mended
+        )
+        raise InputError(cause, ", ".join(str(source.path) for source in sources))
+    _log_summary(sources, kept, notes)
+    return [transcript for part in kept.values() for transcript in part.transcripts]
+
+
+def _refuse_other_names(source: _Source, lengths: dict[str, int], genome: Path) -> None:
+    """Refuse a file if its records and the genome's sequences are both left over.
+
+    Either alone is usual: one of the two covers a part of the other.
+    """
+    size = {n: len(r.models) + len(r.reads) for n, r in source.records.items()}
+    missing = [name for name, records in source.records.items() if not records.contig]
+    used = {records.contig for records in source.matched()}
+    spare = [name for name in lengths if name not in used]
+    lost = sum(size[name] for name in missing)
+    if lost > _MAX_UNMATCHED_SHARE * sum(size.values()) and sum(
+        lengths[name] for name in spare
+    ) > _MAX_UNMATCHED_SHARE * sum(lengths.values()):
         raise InputError(
-            f"shares no contig names with {genome}: it has {some_names(by_contig)}, "
-            f"and the genome has {some_names(names)}",
-            annotation,
+            f"shares {'only some' if used else 'no'} contig names with {genome}: it "
+            f"has {some_names(missing)}, and the genome has {some_names(spare)}; "
+            "rename them, or leave out those that the other file lacks",
+            source.path,
         )
-    for name in matcher.missing():
-        models.skipped["transcripts on contigs that the genome lacks"] += len(
-            by_contig[name]
-        )
-    if renamed := [pair for pair in matcher.found.items() if pair[0] != pair[1]]:
-        log.info(
-            "Matched %d contig names loosely, such as %r to %r",
-            len(renamed),
-            *renamed[0],
-        )
-
-    total = _Checked(skipped=models.skipped, mended=models.mended)
-    for part in checked.values():
-        total.transcripts += part.transcripts
-        total.motifs.update(part.motifs)
-        total.unstranded += part.unstranded
-        total.skipped.update(part.skipped)
-        total.mended.update(part.mended)
-    _refuse_mismatch(total, genome, annotation)
-    _log_summary(total, models, checked)
-    return total.transcripts
+    source.found.skipped["transcripts on contigs that the genome lacks"] += sum(
+        len(source.records[name].models) for name in missing
+    )
+    source.found.skipped["junctions on contigs that the genome lacks"] += sum(
+        len(source.records[name].reads) for name in missing
+    )
 
 
-def intron_motif(codes: Codes | memoryview, intron: Span, strand: str) -> str:
-    """Return an intron's end bases as read on its strand, such as `GT-AG`."""
-    start, end = intron
-    a, b, c, d = codes[start], codes[start + 1], codes[end - 2], codes[end - 1]
-    if strand == "+":
-        return f"{LETTERS[a]}{LETTERS[b]}-{LETTERS[c]}{LETTERS[d]}"
-    return f"{_COMPLEMENTS[d]}{_COMPLEMENTS[c]}-{_COMPLEMENTS[b]}{_COMPLEMENTS[a]}"
-
-
-def _check_contig(
-    contig: Contig, models: Iterable[Transcript], min_intron: int
-) -> _Checked:
-    result = _Checked()
-    codes = contig.codes.data
-    strandless: set[Span] = set()
-    for _, name, strand, given, cds in models:
-        exons = merge_spans(given, min_intron)
-        if len(exons) < len(given):
-            result.mended[f"gaps under {min_intron} nt made exon"] += len(given) - len(
-                exons
-            )
-        if exons[-1][1] > len(codes):
-            exons = [(s, min(e, len(codes))) for s, e in exons if s < len(codes)]
-            if not exons:
-                result.skipped["transcripts past the end of their contig"] += 1
-                continue
-            result.mended["transcripts cut at the end of their contig"] += 1
-        transcript = _trimmed(Transcript(contig.name, name, strand, tuple(exons), cds))
-        if strand in "+-":
-            result.transcripts.append(transcript)
+def _pool_junctions(
+    sources: list[_Source],
+    lengths: dict[str, int],
+    min_intron: int,
+    min_reads: int,
+    notes: Checked,
+) -> None:
+    """Sum each junction's reads over rows, strands and files; keep the sound ones."""
+    pool: dict[tuple[str, Span, str], list[tuple[str, float, Checked]]] = {}
+    for source in sources:
+        chosen = junctions.conventions(m for r in source.matched() for m in r.motifs)
+        for records in source.matched():
+            for (row, reads), motifs in zip(
+                records.reads.items(), records.motifs, strict=True
+            ):
+                key = (str(records.contig), *junctions.place(row, motifs, chosen))
+                pool.setdefault(key, []).append((row[2], reads, records.checked))
+    for (contig, (start, end), motif), rows in pool.items():
+        reads_on: dict[str, float] = {}
+        for stated, reads, _ in rows:
+            reads_on[stated] = reads_on.get(stated, 0) + reads
+        if sum(reads_on.values()) < min_reads:
+            notes.skipped[f"junctions with under {min_reads} reads"] += 1
+        elif end - start < min_intron:
+            notes.skipped[f"junctions under {min_intron} nt"] += 1
+        elif start <= 0 or end >= lengths[contig]:
+            notes.skipped["junctions that reach the end of their contig"] += 1
+        elif (strand := junctions.strand_of(motif, reads_on)) == UNSTRANDED:
+            notes.skipped["junctions with no strand and no motif to give one"] += 1
+            for *_, checked in rows:
+                checked.unstranded.add((start, end))
         else:
-            result.transcripts += _stranded(transcript, codes, strandless, result)
-    result.transcripts.sort(key=lambda t: (t.exons[0][0], t.exons[-1][1], t))
-    introns = {(span, t.strand) for t in result.transcripts for span in t.introns}
-    result.motifs.update(intron_motif(codes, *intron) for intron in introns)
-    result.unstranded = len(strandless)
-    return result
+            if reads_on.keys() - {strand, UNSTRANDED}:
+                notes.mended["junctions with reads on the wrong strand"] += 1
+            transcript = junctions.as_transcript(
+                contig, lengths[contig], (start, end), strand
+            )
+            rows[0][2].transcripts.append(transcript)
+            for *_, checked in rows:
+                checked.introns[start, end, strand] = (
+                    motif if strand == "+" else REVERSED[motif]
+                )
 
 
-def _trimmed(transcript: Transcript) -> Transcript:
-    """Forget a CDS that runs past the exons, since its reading frame is then lost."""
-    exons, cds = transcript.exons, transcript.cds
-    if cds is None or (exons[0][0] <= cds[0] and cds[1] <= exons[-1][1]):
-        return transcript
-    return transcript._replace(cds=None)
+def _joined(parts: list[Checked]) -> Checked:
+    """Return what several files say of one contig, sorted."""
+    whole = Checked()
+    for part in parts:
+        whole.transcripts += part.transcripts
+        whole.introns |= part.introns
+        whole.unstranded |= part.unstranded
+    whole.transcripts.sort(
+        key=lambda t: (
+            t.exons[0][0],
+            t.exons[-1][1],
+            t.name,
+            t.strand,
+            t.exons,
+            t.cds or (),
+        )
+    )
+    return whole
 
 
-def _stranded(
-    transcript: Transcript, codes: memoryview, strandless: set[Span], result: _Checked
-) -> Iterator[Transcript]:
-    """Give a transcript the strand of its motifs, or split it where they disagree."""
-    introns = transcript.introns
-    strands = [
-        next((s for s in "+-" if intron_motif(codes, intron, s) in SPLICEOSOMAL), "")
-        for intron in introns
-    ]
-    known = set(strands) - {""}
-    if transcript.strand == UNSTRANDED:
-        strandless.update(i for i in introns if not known)
-    if not known:
-        result.skipped[
-            "transcripts or parts with no strand and no motif to give one"
-        ] += 1
-    elif len(known) == 1 and (transcript.strand == UNSTRANDED or all(strands)):
-        result.mended["transcripts given the strand of their motifs"] += 1
-        # The part of a CDS that was spliced in trans has no known reading frame.
-        cds = transcript.cds if transcript.strand == UNSTRANDED else None
-        yield transcript._replace(strand=known.pop(), cds=cds)
-    else:
-        result.mended["transcripts split into their sound introns"] += 1
-        first = 0
-        for strand, run in groupby(strands):
-            last = first + len(list(run))
-            if strand:
-                exons = transcript.exons[first : last + 1]
-                yield transcript._replace(strand=strand, exons=exons, cds=None)
-            first = last
+def _motifs(parts: Sequence[Checked]) -> Counter[str]:
+    return Counter(motif for part in parts for motif in part.introns.values())
 
 
-def _spliceosomal(part: _Checked) -> tuple[int, int]:
+def _spliceosomal(parts: Sequence[Checked]) -> tuple[int, int]:
     """Return how many introns have a spliceosomal motif, and out of how many."""
+    motifs = _motifs(parts)
     # Introns whose ends lie in a gap or a hard-masked repeat say nothing either way.
-    readable = sum(count for motif, count in part.motifs.items() if "N" not in motif)
-    return sum(part.motifs[motif] for motif in SPLICEOSOMAL), readable + part.unstranded
+    total = sum(count for motif, count in motifs.items() if "N" not in motif)
+    total += sum(len(part.unstranded) for part in parts)
+    total += sum(len(part.cuts) for part in parts) // _CUTS_PER_ODD_INTRON
+    return sum(motifs[motif] for motif in SPLICEOSOMAL), total
 
 
-def _is_below(part: _Checked, share: float) -> bool:
-    good, total = _spliceosomal(part)
+def _is_below(parts: Sequence[Checked], share: float) -> bool:
+    good, total = _spliceosomal(parts)
     return good < share * total and (total - good >= _MIN_ODD_INTRONS or not good)
 
 
-def _refuse_mismatch(total: _Checked, genome: Path, annotation: Path) -> None:
-    if _is_below(total, _REFUSED_SHARE):
-        good, count = _spliceosomal(total)
+def _refuse_other_assembly(source: _Source, genome: Path) -> None:
+    parts = [records.checked for records in source.matched()]
+    if _is_below(parts, _REFUSED_SHARE):
+        good, count = _spliceosomal(parts)
         cause = (
             f"is it for another assembly than {genome}, or are its positions shifted?"
         )
-        if total.motifs["CT-AC"] > 0.2 * count:
+        if _motifs(parts)["CT-AC"] > 0.2 * count:
             cause = "many read CT-AC, so their strands are the wrong way round"
         raise InputError(
             f"only {good:,} of {count:,} introns ({good / count:.0%}) are GT-AG, GC-AG "
             f"or AT-AC: {cause}",
-            annotation,
+            source.path,
         )
-    if not total.motifs:
-        cause = "holds no introns on this genome"
-        raise InputError(cause + _reasons(total.skipped + total.mended), annotation)
 
 
 def _reasons(counts: Counter[str]) -> str:
-    listed = "; ".join(f"{reason}: {count:,}" for reason, count in counts.items())
+    listed = "; ".join(f"{reason}: {count:,}" for reason, count in (+counts).items())
     return f" ({listed})" if listed else ""
 
 
 def _log_summary(
-    total: _Checked, models: GeneModels, checked: dict[str, _Checked]
+    sources: list[_Source], kept: dict[str, Checked], notes: Checked
 ) -> None:
-    introns = total.motifs.total()
-    log.info(
-        f"Kept {len(total.transcripts):,} transcripts with {introns:,} distinct "
-        f"introns on {len(checked):,} contigs, from {models.format}"
+    parts = list(kept.values())
+    motifs = _motifs(parts)
+    introns = motifs.total()
+    kinds = Counter(t.is_junction for part in parts for t in part.transcripts)
+    what = (
+        f"{n:,} {'junctions' if lone else 'transcripts'}"
+        for lone, n in sorted(kinds.items())
     )
-    tally = {motif: total.motifs[motif] for motif in SPLICEOSOMAL}
-    tally["other"] = introns - sum(tally.values())
-    shares = (f"{motif} {n:,} ({n / introns:.1%})" for motif, n in tally.items())
-    log.info("  Intron motifs: %s", ", ".join(shares))
-    for verb, counts in (("Skipped", total.skipped), ("Mended", total.mended)):
-        for reason, count in sorted(counts.items()):
-            log.info("  %s %s %s", verb, f"{count:,}", reason)
+    formats = sorted({name for source in sources for name in source.found.formats})
+    log.info(
+        f"Kept {' and '.join(what)} with {introns:,} distinct introns on "
+        f"{len(kept):,} contigs, from {', '.join(formats)}"
+    )
     odd = [
         name
-        for name, part in checked.items()
-        if part.motifs.total() >= _MIN_CONTIG_INTRONS
-        and _is_below(part, _REFUSED_SHARE)
+        for name, part in kept.items()
+        if len(part.introns) >= _MIN_CONTIG_INTRONS
+        and _is_below([part], _REFUSED_SHARE)
     ]
-    if odd or _is_below(total, _DOUBTED_SHARE):
+    if odd or _is_below(parts, _DOUBTED_SHARE):
         log.warning(
             "  Warning: few introns%s are GT-AG; is this the right assembly?",
             f" on {some_names(odd)}" if odd else "",
+        )
+    tally = {motif: motifs[motif] for motif in SPLICEOSOMAL}
+    tally["other"] = introns - sum(tally.values())
+    shares = (f"{motif} {n:,} ({n / introns:.1%})" for motif, n in tally.items())
+    log.info("  Intron motifs: %s", ", ".join(shares))
+    for verb, counts in (("Skipped", notes.skipped), ("Mended", notes.mended)):
+        for reason, count in sorted((+counts).items()):
+            log.info("  %s %s %s", verb, f"{count:,}", reason)
+    pairs = {(n, r.contig) for s in sources for n, r in s.records.items() if r.contig}
+    if renamed := sorted(pair for pair in pairs if pair[0] != pair[1]):
+        log.info(
+            "  Matched %d contig names loosely, such as %r to %r",
+            len(renamed),
+            *renamed[0],
         )

@@ -20,8 +20,11 @@ Row = tuple[int, list[str]]
 
 # kind: (how its content starts, what to call it); the first that fits is taken.
 _KINDS = {
-    "alignments": (rb"BAM\x01|@(?:HD|SQ|PG|RG)\t", "a file of alignments"),
-    "cram": (rb"CRAM[\x01-\x04]", "CRAM (convert it with samtools view -b)"),
+    "alignments": (
+        rb"BAM\x01|CRAM[\x01-\x04]|@(?:HD|SQ|PG|RG)\t",
+        "a file of alignments",
+    ),
+    "2bit": (rb"C'A\x1a|\x1aA'C", "a 2bit genome"),
     "zip": (rb"PK\x03\x04", "a zip archive, such as a model or a spreadsheet"),
     "utf-16": (rb"\xff\xfe|\xfe\xff", "UTF-16 text (save it as UTF-8)"),
     "binary": (rb"[^\0]{0,1000}\0", "a binary file"),
@@ -37,6 +40,8 @@ _NOT_DATA = ("#", '"#', "track ", "track\t", "browser ")
 _VALUE = re.compile(r" *(?:-?\d[\d.,e+-]*|[+-]) *", re.IGNORECASE)
 _QUOTED = re.compile(r'^"(.*)"$')
 _MAX_TITLE_LINES = 5
+_BGZIP_BLOCK = re.compile(rb"\x1f\x8b\x08\x04.{6}\x06\0BC\x02\0(..)", re.DOTALL)
+_BGZIP_BYTES = 1 << 16
 
 
 @contextmanager
@@ -45,11 +50,35 @@ def open_input(path: Path) -> Iterator[io.BufferedReader]:
     with (
         path.open("rb", buffering=0) as file,
         # A nameless stream, since xopen would trust the ending over the content.
-        open(file.fileno(), "rb", closefd=False) as nameless,
+        io.BufferedReader(_WholeBgzip(file), 1 << 16) as nameless,
         xopen(nameless, "rb", threads=0) as unpacked,
         io.BufferedReader(_NamedFailures(unpacked, path), 1 << 16) as stream,
     ):
         yield cast(io.BufferedReader, stream)
+
+
+class _WholeBgzip(io.RawIOBase):
+    """Fails at the end of a bgzip file that was cut between two blocks.
+
+    What is left of such a file is sound gzip, but lacks the empty last block.
+    """
+
+    def __init__(self, file: io.RawIOBase) -> None:
+        self._file, self._tail = file, b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if size := self._file.readinto(buffer) or 0:
+            new = memoryview(buffer)[max(size - _BGZIP_BYTES, 0) : size]
+            self._tail = (self._tail + new)[-_BGZIP_BYTES:]
+        elif any(self._tail[-4:]) and any(
+            block.start() + int.from_bytes(block[1], "little") + 1 == len(self._tail)
+            for block in _BGZIP_BLOCK.finditer(self._tail)
+        ):
+            raise OSError("bgzip's end-of-file block is missing")
+        return size
 
 
 class _NamedFailures(io.RawIOBase):
@@ -107,21 +136,28 @@ def open_rows(path: Path, wanted: str) -> Iterator[Iterator[Row]]:
 
 
 def split_rows(lines: Iterable[str], first_line: int = 1) -> Iterator[Row]:
-    """Split lines at tabs, or at spaces if they have none, up to any FASTA tail.
-
-    Blank lines, comments and a genome browser's `track` lines are passed over, and
-    the quotes that R and spreadsheets put round a column are dropped.
-    """
+    """Split each line that holds data, up to any FASTA tail."""
     for number, line in enumerate(lines, first_line):
-        line = line.strip()
-        if not line or line.startswith(_NOT_DATA):
-            continue
-        if line[0] == ">":
+        if line.startswith(">"):
             return
-        fields = line.split("\t" if "\t" in line else None)
-        if line[0] == '"' or line[-1] == '"':
-            fields = [_QUOTED.sub(r"\1", field) for field in fields]
-        yield number, fields
+        if fields := split_row(line):
+            yield number, fields
+
+
+def split_row(line: str) -> list[str]:
+    """Split a line at tabs, or at spaces if it has none.
+
+    Blank lines, comments and a genome browser's `track` lines have no columns. The
+    quotes that R and spreadsheets put round a column are dropped, and so is the
+    byte-order mark of a file that was joined to another.
+    """
+    line = line.strip().removeprefix("\ufeff")
+    if not line or line.startswith(_NOT_DATA):
+        return []
+    fields = line.split("\t" if "\t" in line else None)
+    if line[0] == '"' or line[-1] == '"':
+        fields = [_QUOTED.sub(r"\1", field) for field in fields]
+    return fields
 
 
 def skip_titles(rows: Iterator[Row], path: Path) -> tuple[Row | None, Iterator[Row]]:

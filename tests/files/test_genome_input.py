@@ -53,8 +53,6 @@ def test_every_way_of_saving_gives_the_same_genome(tmp_path, content, name):
 @pytest.mark.parametrize("block", [1, 2, 7, 64])
 def test_block_edges_change_nothing(tmp_path, monkeypatch, block):
     monkeypatch.setattr(fasta, "_BLOCK_BYTES", block)
-    monkeypatch.setattr(fasta, "_BACKLOG_BYTES", 3 * block)
-    monkeypatch.setattr(fasta, "_MOVE_BYTES", 5)
     rng = random.Random(block)
     records = [(f"c{i}", random_bases(rng.randint(1, 90), i)) for i in range(40)]
     text = "\n;old comment\n"
@@ -107,19 +105,16 @@ def test_memory_is_one_contig_even_on_one_line(tmp_path):
     script = """
 import sys
 from pathlib import Path
-from splicecombo.formats.genomes import fasta
 from splicecombo.formats.genomes import reader as genome
 from splicecombo.formats.genomes import regions
 def kilobytes(name):
     return int(Path("/proc/self/status").read_text().split(f"{name}:")[1].split()[0])
-fasta._BLOCK_BYTES, fasta._MOVE_BYTES = 300_000, 1 << 20
-list(genome.read_genome(Path(sys.argv[2])))  # loads numba
 before = kilobytes("VmRSS")
 contigs = regions.read_regions("a,b").select(genome.read_genome(Path(sys.argv[1])))
 assert all(map(lambda contig: contig.codes.flags.writeable, contigs))
 print(kilobytes("VmHWM") - before)
 """
-    command = [sys.executable, "-c", script, path, write(tmp_path / "small.fa", CLEAN)]
+    command = [sys.executable, "-c", script, path]
     # A fixed threshold makes glibc treat these sizes as it does a chromosome's.
     environment = os.environ | {"MALLOC_MMAP_THRESHOLD_": "131072"}
     grown = 1024 * int(subprocess.check_output(command, env=environment))

@@ -6,11 +6,15 @@ from pathlib import Path
 
 from splicecombo.core.errors import InputError
 from splicecombo.core.transcripts import Transcript
-from splicecombo.formats.annotations.gene_models import UNSTRANDED
+from splicecombo.formats.annotations.gene_models import STRANDS, GeneModel
 from splicecombo.formats.input import open_rows, skip_titles, whole_number
 from splicecombo.formats.output import open_output
 
-_WANTED = "BED12 from splicecombo ingest"
+_WANTED = "the BED12 that ingest makes of an annotation or junctions"
+_WAY_OUT = (
+    "is not the output of ingest: run splicecombo ingest first, which takes gene "
+    "annotations and junction files such as SJ.out.tab, and give its result here"
+)
 
 
 def read_transcripts(path: Path) -> list[Transcript]:
@@ -19,9 +23,10 @@ def read_transcripts(path: Path) -> list[Transcript]:
     with open_rows(path, _WANTED) as rows:
         for line, fields in skip_titles(rows, path)[1]:
             if len(fields) < 12 or fields[5] not in ("+", "-"):
-                cause = "is not stranded BED12: run splicecombo ingest first"
-                raise InputError(cause, path, line)
-            transcripts.append(parse_bed12(fields, path, line))
+                raise InputError(_WAY_OUT, path, line)
+            contig, name, strand, exons, coding, _ = parse_bed12(fields, path, line)
+            cds = coding[0][:2] if coding else None
+            transcripts.append(Transcript(contig, name, strand, tuple(exons), cds))
     if not transcripts:
         raise InputError(f"holds no transcripts, but {_WANTED} is needed", path)
     return transcripts
@@ -41,8 +46,8 @@ def write_transcripts(path: Path, transcripts: Iterable[Transcript]) -> None:
             )
 
 
-def parse_bed12(fields: list[str], path: Path, line: int) -> Transcript:
-    """Return the transcript on one line; a strand of `.` or `?` is `UNSTRANDED`."""
+def parse_bed12(fields: list[str], path: Path, line: int) -> GeneModel:
+    """Return the gene model on one line."""
     if len(fields) < 12:
         cause = (
             f"has {len(fields)} columns, but transcripts and junctions in BED need 12"
@@ -52,10 +57,7 @@ def parse_bed12(fields: list[str], path: Path, line: int) -> Transcript:
         whole_number(fields[column], f"value in column {column + 1}", path, line)
         for column in (1, 2, 6, 7, 9)
     )
-    sizes, starts = (
-        [whole_number(item, "block value", path, line) for item in text.split(",")]
-        for text in (fields[10].strip('", '), fields[11].strip('", '))
-    )
+    sizes, starts = (block_list(text, path, line) for text in fields[10:12])
     if not count == len(sizes) == len(starts):
         cause = f"lists {len(sizes)} block sizes and {len(starts)} starts, not {count}"
         raise InputError(cause, path, line)
@@ -66,8 +68,14 @@ def parse_bed12(fields: list[str], path: Path, line: int) -> Transcript:
     if overlap or 0 in sizes or (exons[0][0], exons[-1][1]) != (start, end):
         cause = "its blocks must run from its start to its end without overlapping"
         raise InputError(cause, path, line)
-    strand = fields[5].strip().replace("?", UNSTRANDED)
-    if strand not in ("+", "-", UNSTRANDED):
+    strand = STRANDS.get(fields[5].strip())
+    if strand is None:
         raise InputError(f"the strand {fields[5]!r} is not + - . or ?", path, line)
-    cds = (thick_start, thick_end) if thick_start < thick_end else None
-    return Transcript(fields[0].strip(), fields[3], strand, tuple(exons), cds)
+    coding = [(thick_start, thick_end, 0)] if thick_start < thick_end else []
+    return GeneModel(fields[0].strip(), fields[3], strand, exons, coding)
+
+
+def block_list(text: str, path: Path, line: int) -> list[int]:
+    """Parse the block sizes or starts of BED12 or PSL."""
+    items = text.strip('", ').split(",")
+    return [whole_number(item, "block value", path, line) for item in items]

@@ -1,37 +1,57 @@
-"""Read gene models from GFF3, GTF and GFF2.
+"""Read the rows of GFF3, GTF and GFF2, and find the transcript that each belongs to.
 
 Features are grouped by contig, strand and the parent that they name, whatever its
 type and wherever its line is, so no hierarchy is built.
 """
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
 from pathlib import Path
 
 from splicecombo.core.errors import InputError
-from splicecombo.core.regions import merge_spans
-from splicecombo.core.transcripts import Span, Transcript
 from splicecombo.formats.annotations.gene_models import (
-    BY_INTRON,
+    STRANDS,
     UNSTRANDED,
+    GeneModel,
     GeneModels,
+    JunctionRow,
 )
-from splicecombo.formats.input import Row, whole_number
+from splicecombo.formats.annotations.gff_groups import (
+    CODING,
+    CODON,
+    EXON,
+    GENE,
+    INTRON,
+    MATCH,
+    MATCH_PART,
+    TRANSCRIPT,
+    UTR,
+    Feature,
+    Group,
+    transcripts_of,
+)
+from splicecombo.formats.input import whole_number
 
-EXON, CODING, UTR, INTRON, TRANSCRIPT = range(5)
 _TYPES = {
-    EXON: "exon coding_exon pseudogenic_exon noncoding_exon so:0000147",
-    CODING: "cds start_codon stop_codon so:0000316 "
-    "initial first internal terminal single",
-    UTR: "utr five_prime_utr three_prime_utr 5utr 3utr 5'-utr 3'-utr 5'utr 3'utr",
-    INTRON: "intron",
-    TRANSCRIPT: "mrna transcript",
+    EXON: r"(coding_|noncoding_|pseudogenic_)?exon|so:0000147",
+    CODING: r"cds|so:0000316|e(init|term|sngl)|initial|first|internal|terminal|single",
+    CODON: r"(start|stop)_codon",
+    UTR: r"(five_prime_|three_prime_|[53]'?[-_]?)?utr[53]?",
+    INTRON: r"intron|so:0000188",
+    MATCH: r"(cdna|est|nucleotide_to_protein|protein|expressed_sequence)_match",
+    MATCH_PART: r"match_part",
+    TRANSCRIPT: r".*(rna|transcript|gene_segment)",
+    GENE: r".*gene",
 }
-_ROLES = {name: role for role, names in _TYPES.items() for name in names.split()}
-_STRANDS = {"+": "+", "-": "-", ".": UNSTRANDED, "?": UNSTRANDED}
+_PHASES = {"1": 1, "2": 2}
+_MAX_LONE_EXONS = 0.05
+_BIN_BITS = 16
+# WormBase's full files hold gene finders' models, retired genes and alignments too.
+_BESIDE_WORMBASE = re.compile(
+    "history|genefinder|twinscan|jigsaw|mgene|msplicer|genemarkhmm|rnaseq|bla[ts]", re.I
+)
 
 
 def _tag(names: str) -> re.Pattern[str]:
@@ -40,78 +60,20 @@ def _tag(names: str) -> re.Pattern[str]:
     return re.compile(f"; *(?:{names})[ =]+{value}", re.IGNORECASE)
 
 
-_PARENT = _tag("Parent")
-_ID = _tag("ID")
-_GENE_ID = _tag("gene_id")
-_TRANSCRIPT_ID = _tag("transcript_id")
-# What else holds a transcript together, best first: GFF2's group, JGI's name, the
-# ID that the parts of a CDS share, the gene, and a bare word.
-_OTHER_GROUPS = (
+_PARENT, _ID = _tag("Parent"), _tag("ID")
+_GENE_ID, _TRANSCRIPT_ID = _tag("gene_id"), _tag("transcript_id")
+_HINT_SOURCE, _READS = _tag("src"), _tag("mult|read_count")
+# Other ways to name a transcript: GFF2's group, JGI's name, and a bare word.
+_GROUPS = (
     _tag("Parent|Transcript|mRNA|CDS|Pseudogene|GenePrediction|Sequence"),
     re.compile(r'; *name +""?([^"]+)"()'),
-    _ID,
-    _GENE_ID,
-    _tag("transcriptId|name|gene"),
-    re.compile(r'^;(?!\.$)([^\s;="]+);?$()'),
+    re.compile(r'^;(?!\.$)([^\s;="]+)(?:;|$)()'),
 )
-
-
-class _Group:
-    """The features of one transcript, as flat lists of starts and ends by role."""
-
-    __slots__ = ("coding_ids", "edges", "in_trans", "source")
-
-    def __init__(self, source: str, attributes: str) -> None:
-        self.source = source
-        self.edges: tuple[list[int], ...] = ([], [], [], [], [])
-        self.coding_ids: list[str] = []
-        self.in_trans = "trans-splicing" in attributes and "exception" in attributes
-
-    def spans(self, role: int) -> list[Span]:
-        edges = self.edges[role]
-        return list(zip(edges[::2], edges[1::2], strict=True))
-
+# What may still hold features together if they name no transcript and lie in none.
+_SHARED = (_ID, _tag("transcriptId"), _GENE_ID, _tag("locus_tag"), _tag("name|gene"))
 
 _Key = tuple[str, str, str, str]
 """Contig, strand, gene (GTF only, where transcript IDs may repeat) and transcript."""
-
-
-def read_gff(rows: Iterable[Row], path: Path) -> GeneModels:
-    """Build transcripts from exons or, failing those, from CDS and UTRs or introns."""
-    models = GeneModels("GFF or GTF")
-    groups = _group_features(rows, path, models)
-    # WormBase's full files mix its curated genes with those of gene finders.
-    wormbase = any(group.source == "WormBase" for group in groups.values())
-    strands_used = Counter(
-        (contig, gene, name)
-        for (contig, _, gene, name), group in groups.items()
-        if not group.edges[TRANSCRIPT] or group.edges[EXON] or group.edges[CODING]
-    )
-    for key in list(groups):
-        group = groups.pop(key)
-        contig, strand, gene, name = key
-        if wormbase and not group.source.startswith("WormBase"):
-            models.skipped["models from other sources than WormBase"] += 1
-            continue
-        mixed = strands_used[contig, gene, name] > 1
-        for exons, coding in _isoforms(group):
-            merged = merge_spans(exons)
-            if len(merged) < len(exons) and _overlap(exons):
-                models.mended["transcripts whose overlapping exons were joined"] += 1
-            cds = (min(coding)[0], max(end for _, end in coding)) if coding else None
-            # A name that is used again on the other strand is no sign of trouble if
-            # a transcript line of its own covers this copy.
-            suspect = group.in_trans or (mixed and not _covered(group, merged))
-            models.transcripts.append(
-                Transcript(
-                    contig.strip(),
-                    name,
-                    BY_INTRON if suspect else strand,
-                    tuple(merged),
-                    cds,
-                )
-            )
-    return models
 
 
 def is_gff(fields: list[str]) -> bool:
@@ -121,55 +83,222 @@ def is_gff(fields: list[str]) -> bool:
     )
 
 
-def _span(fields: list[str], path: Path, line: int) -> Span:
-    """Return a feature's zero-based span."""
-    try:
-        start, end = int(fields[3]), int(fields[4])
-    except ValueError:
-        start = end = 0
-    if not 0 < start <= end < 10**18:
-        start = whole_number(fields[3], "start", path, line)
-        end = whole_number(fields[4], "end", path, line)
-        cause = f"the feature runs from {start} to {end}; GFF needs 1 <= start <= end"
-        raise InputError(cause, path, line)
-    return start - 1, end
+def shapes_exons(feature_type: str) -> bool:
+    """Say whether an intron may depend on a feature of this type."""
+    return _role(feature_type) in (EXON, CODING, UTR, MATCH, MATCH_PART)
 
 
-def _group_features(
-    rows: Iterable[Row], path: Path, models: GeneModels
-) -> dict[_Key, _Group]:
-    groups: dict[_Key, _Group] = {}
-    for line, fields in rows:
-        if len(fields) < 8:
-            cause = f"has {len(fields)} columns, but GFF and GTF have 9"
-            raise InputError(cause, path, line)
+class GffReader:
+    """Takes a file's GFF rows in order, then gives their gene models."""
+
+    def __init__(self, path: Path, found: GeneModels) -> None:
+        self._path, self._found = path, found
+        self.epoch = 0
+        """Goes up wherever one program's run may end and another begin."""
+        self._groups: dict[_Key, Group] = {}
+        self._heads: dict[_Key, list[Feature]] = defaultdict(list)
+        """Gene and transcript rows; their last item is their source."""
+        self._orphans: list[tuple[str, str, str, str, Feature]] = []
+        self._introns: list[JunctionRow] = []
+        self._faults: list[tuple[_Key, int, InputError]] = []
+
+    def add(self, line: int, fields: list[str]) -> JunctionRow | None:
+        """Take a row of 8 columns or more; return it if it is an intron hint."""
         role = _role(fields[2])
         if role is None:
-            continue
-        span = _span(fields, path, line)
-        strand = _STRANDS.get(fields[6].strip())
-        if strand is None:
-            raise InputError(f"the strand {fields[6]!r} is not + - . or ?", path, line)
+            return None
         # With a semicolon before the first tag too, the patterns search much faster.
         attributes = ";" + (fields[8] if len(fields) == 9 else " ".join(fields[8:]))
-        gene, names = _owners(attributes, role)
-        if not names and role != TRANSCRIPT:
-            kind = "intron" if role == INTRON else "exon, CDS or UTR"
-            models.skipped[f"{kind} features that belong to no transcript"] += 1
+        contig, gene, names = fields[0], *_owners(attributes, role)
+        try:
+            start, end = int(fields[3]) - 1, int(fields[4])
+            strand = STRANDS[fields[6].strip()]
+        except (ValueError, KeyError):
+            start = end = 0
+        if not 0 <= start < end < 10**18:
+            fault = _fault(fields, self._path, line)
+            self._faults += [
+                ((contig, "", gene, n), role, fault) for n in names or [""]
+            ]
+            return None
+        if role >= TRANSCRIPT:
+            self.epoch += 1
+            name = names[0] if names else f"{fields[2].strip()}{line}"
+            head = (start, end, role, 0, line, fields[1])
+            self._heads[contig, strand, gene, name].append(head)
+            return None
+        phase = _PHASES.get(fields[7].strip(), 0) if role == CODING else 0
+        feature = (start, end, role, phase, line, "")
         for name in names:
-            key = (fields[0], strand, gene, name)
-            group = groups.get(key)
+            group = self._groups.get(key := (contig, strand, gene, name))
             if group is None:
-                group = groups[key] = _Group(fields[1], attributes)
-            group.edges[role].extend(span)
-            if role == CODING and not group.edges[EXON]:
-                group.coding_ids.append("" if gene else _value(_ID, attributes))
-    return groups
+                self.epoch += 1
+                group = self._groups[key] = Group(fields[1], attributes, self.epoch)
+            elif group.epoch != self.epoch:
+                group.epoch = self.epoch
+                group.seams += (line,)
+            if role == EXON:
+                group.has_exons = True
+            elif role == CODING and not (gene or group.has_exons):
+                feature = (start, end, role, phase, line, _value(_ID, attributes))
+            group.features.append(feature)
+        if names:
+            return None
+        hint = _value(_HINT_SOURCE, attributes) or "P" * ("ProtHint" in fields[1])
+        if role == INTRON:
+            reads = _reads(hint, _value(_READS, attributes), fields[5].strip())
+            row = JunctionRow(line, contig.strip(), start, end, strand, reads)
+            if hint:
+                self._found.formats.add("intron hints")
+                return row
+            self._introns.append(row)
+        elif not hint:
+            self._orphans.append((contig, strand, fields[1], attributes, feature))
+        return None
+
+    def finish(self) -> Iterator[JunctionRow]:
+        """Add the gene models to what was found, and yield any introns that are left.
+
+        Beside gene models, `match_part` rows and introns that are no hints are the
+        evidence that the annotators weighed, and are not read.
+        """
+        found, groups = self._found, self._groups
+        self._place_orphans()
+        self._judge_faults()
+        wormbase = any(group.source == "WormBase" for group in groups.values())
+        uses = Counter((contig, gene, name) for contig, _, gene, name in groups)
+        genes: list[GeneModel] = []
+        matches: list[GeneModel] = []
+        evidence: list[GeneModel] = []
+        for key in list(groups):
+            group = groups.pop(key)
+            contig, strand, gene, name = key
+            if wormbase and (
+                _BESIDE_WORMBASE.search(group.source)
+                or (name.startswith("CDS:") and "WormBase" not in group.source)
+            ):
+                found.skipped["gene finders' models beside those of WormBase"] += 1
+                continue
+            heads = self._heads.get(key) or self._heads.get((contig, strand, "", name))
+            role = min(feature[2] for feature in group.features)
+            if role == INTRON and not heads:
+                self._introns += [
+                    JunctionRow(line, contig.strip(), start, end, strand, None)
+                    for start, end, _, _, line, _ in group.features
+                ]
+                continue
+            # RefSeq's alignments are those of the transcripts that it annotates.
+            aside = role == MATCH_PART or (role == MATCH and group.source == "RefSeq")
+            models = evidence if aside else matches if role == MATCH else genes
+            twice = uses[contig, gene, name] > 1
+            for exons, coding, doubtful in transcripts_of(
+                group, heads or [], twice, found.mended
+            ):
+                # An aligner may give the strand of the read, and not of the gene.
+                sign = UNSTRANDED if group.aligned and not coding else strand
+                models.append(
+                    GeneModel(contig.strip(), name, sign, exons, coding, doubtful)
+                )
+        if genes or matches or evidence or self._introns:
+            found.formats.add("GFF or GTF")
+        found.models += genes + matches
+        if not genes:
+            found.models += evidence
+            yield from self._introns
+        elif unread := len(evidence) + len(self._introns):
+            found.skipped["alignments and lone introns beside gene models"] += unread
+
+    def _place_orphans(self) -> None:
+        """Give a feature without a parent to the gene or transcript round it."""
+        if not self._orphans:
+            return
+        bins = defaultdict(list)
+        for key, heads in self._heads.items():
+            for start, end, _, _, line, source in heads:
+                for bin_ in range(
+                    start >> _BIN_BITS, (min(end, 2**31) >> _BIN_BITS) + 1
+                ):
+                    bins[*key[:2], source, bin_].append((start, end, line, key))
+        named = {key: group.features[:] for key, group in self._groups.items()}
+        left = []
+        for orphan in self._orphans:
+            contig, strand, source, attributes, feature = orphan
+            start, end, role, _, line, _ = feature
+            # The last such row before it, or else the first after it.
+            around = [
+                (at > line, abs(at - line), key)
+                for low, high, at, key in bins[
+                    contig, strand, source, start >> _BIN_BITS
+                ]
+                if low <= start and end <= high
+            ]
+            owner = min(around)[2] if around and role < INTRON else None
+            if owner is None or (owner in named and role != EXON):
+                left.append((orphan, [_value(tag, attributes) for tag in _SHARED]))
+            elif any(
+                other[2] == EXON and other[0] < end and start < other[1]
+                for other in named.get(owner, ())
+            ):
+                self._found.skipped["exons that belong to no transcript"] += 1
+            else:
+                self._adopt(owner, source, attributes, feature)
+        shared = Counter((o[0], *tag) for o, tags in left for tag in enumerate(tags))
+        lone = []
+        for (contig, strand, source, attributes, feature), tags in left:
+            common = [t for i, t in enumerate(tags) if t and shared[contig, i, t] > 1]
+            if common or feature[2] not in (EXON, CODON, UTR):
+                name = next(filter(None, common + tags), f"line{feature[4]}")
+                group = self._adopt(
+                    (contig, strand, "", name), source, attributes, feature
+                )
+                group.doubtful |= name != tags[0]
+            elif feature[2] == EXON:
+                lone.append(feature[4])
+        exons = sum(f[2] == EXON for g in self._groups.values() for f in g.features)
+        if len(lone) > max(1, _MAX_LONE_EXONS * exons):
+            cause = (
+                f"{len(lone):,} exons, such as this one, have no Parent or "
+                "transcript_id and lie in no transcript, so their introns are unknown"
+            )
+            raise InputError(cause, self._path, lone[0])
+        self._found.skipped["exons that belong to no transcript"] += len(lone)
+
+    def _adopt(
+        self, key: _Key, source: str, attributes: str, feature: Feature
+    ) -> Group:
+        group = self._groups.setdefault(key, Group(source, attributes, 0))
+        group.features.append((*feature[:5], _value(_ID, attributes)))
+        return group
+
+    def _judge_faults(self) -> None:
+        """Skip a malformed row, unless it bounds an intron."""
+        faults = Counter((key, role) for key, role, _ in self._faults)
+        for key, role, fault in self._faults:
+            contig, _, gene, name = key
+            keys = [(contig, strand, gene, name) for strand in "+-."]
+            groups = [self._groups[key] for key in keys if key in self._groups]
+            roles = [feature[2] for group in groups for feature in group.features]
+            if role in (EXON, MATCH, MATCH_PART):
+                needed = not name or role in roles or faults[key, role] > 1
+            elif role in (CODING, UTR):
+                others = CODING in roles or UTR in roles or faults[key, role] > 1
+                needed = EXON not in roles and (others or not name)
+            else:
+                needed = role == INTRON and not {EXON, CODING} & {*roles}
+            if needed:
+                raise fault
+            self._found.skipped["malformed rows that no intron depends on"] += 1
+            for group in groups if role == CODING else ():
+                # Without one of its parts, the reading frame is lost.
+                group.features = [
+                    f for f in group.features if f[2] not in (CODING, CODON)
+                ] or group.features
 
 
 @lru_cache(maxsize=1024)
 def _role(feature_type: str) -> int | None:
-    return _ROLES.get(feature_type.strip().lower())
+    name = feature_type.strip().lower()
+    return next((r for r, types in _TYPES.items() if re.fullmatch(types, name)), None)
 
 
 def _value(pattern: re.Pattern[str], attributes: str) -> str:
@@ -179,7 +308,7 @@ def _value(pattern: re.Pattern[str], attributes: str) -> str:
 
 def _owners(attributes: str, role: int) -> tuple[str, list[str]]:
     """Return the gene (in GTF) and the transcripts that a feature belongs to."""
-    tag = _ID if role == TRANSCRIPT else _PARENT
+    tag = _ID if role >= MATCH else _PARENT
     if "=" in attributes and (names := _value(tag, attributes)):
         if "," not in names:
             return "", [names]
@@ -187,59 +316,27 @@ def _owners(attributes: str, role: int) -> tuple[str, list[str]]:
     if name := _value(_TRANSCRIPT_ID, attributes):
         return _value(_GENE_ID, attributes), [name]
     if role != INTRON:
-        for pattern in _OTHER_GROUPS:
+        for pattern in _GROUPS[::-1] if role >= TRANSCRIPT else _GROUPS:
             if name := _value(pattern, attributes):
                 return "", [name]
     return "", []
 
 
-def _isoforms(group: _Group) -> Iterator[tuple[list[Span], list[Span]]]:
-    """Yield the exons and coding parts of each transcript that goes by one name."""
-    exons, coding = group.spans(EXON), group.spans(CODING)
-    if not exons and len(set(group.coding_ids)) > 1:
-        # Several proteins straight under one gene overlap, and differ in their IDs.
-        proteins: dict[str, list[Span]] = {}
-        for name, span in zip(group.coding_ids, coding, strict=True):
-            proteins.setdefault(name, []).append(span)
-        spliced = any(len(parts) > 1 for name, parts in proteins.items() if name)
-        if spliced and _overlap([span for span in coding if span[1] - span[0] > 3]):
-            yield from ((merge_spans(parts), parts) for parts in proteins.values())
-            return
-    if exons:
-        # A file cut to a region may have lost an exon and kept its coding part.
-        first, last = min(exons)[0], max(end for _, end in exons)
-        exons += [span for span in coding if span[1] <= first or span[0] >= last]
-    exons = exons or merge_spans(coding + group.spans(UTR)) or _between_introns(group)
-    loci = (
-        merge_spans(group.spans(TRANSCRIPT)) if len(group.edges[TRANSCRIPT]) > 2 else []
-    )
-    if len(loci) > 1:
-        # One ID on copies of a gene: the space between them is not an intron.
-        cuts = [0, *(start for start, _ in loci[1:]), 2**63]
-        for low, high in pairwise(cuts):
-            if inside := [span for span in exons if low <= span[0] < high]:
-                yield inside, [span for span in coding if low <= span[0] < high]
-    elif exons:
-        yield exons, coding
+def _reads(hint: str, stated: str, score: str) -> int | None:
+    """Return an intron row's reads; hints from proteins or curators have none."""
+    if hint in ("P", "M", "C"):
+        return None
+    whole = re.fullmatch(r"(\d{1,18})(\.0*)?", stated or score)
+    return (int(whole[1]) if whole else 0) or (1 if hint else None)
 
 
-def _between_introns(group: _Group) -> list[Span]:
-    """Return what the introns leave of a transcript that lists nothing else."""
-    if not group.edges[INTRON] or not group.edges[TRANSCRIPT]:
-        return []
-    first, last = group.spans(TRANSCRIPT)[0]
-    edges = [
-        first,
-        *(x for span in merge_spans(group.spans(INTRON)) for x in span),
-        last,
-    ]
-    return [(s, e) for s, e in zip(edges[::2], edges[1::2], strict=True) if s < e]
-
-
-def _overlap(spans: list[Span]) -> bool:
-    distinct = set(spans)
-    return len(merge_spans(distinct, min_gap=0)) < len(distinct)
-
-
-def _covered(group: _Group, exons: list[Span]) -> bool:
-    return (exons[0][0], exons[-1][1]) in group.spans(TRANSCRIPT)
+def _fault(fields: list[str], path: Path, line: int) -> InputError:
+    try:
+        start = whole_number(fields[3], "start", path, line)
+        end = whole_number(fields[4], "end", path, line)
+    except InputError as error:
+        return error
+    cause = f"the feature runs from {start} to {end}; GFF needs 1 <= start <= end"
+    if 0 < start <= end:
+        cause = f"the strand {fields[6]!r} is not + - . or ?"
+    return InputError(cause, path, line)

@@ -1,135 +1,125 @@
-"""Read RNA-seq junctions: STAR's SJ.out.tab, junction BED, and spliced alignments.
+"""Read the rows that list one junction each, and tell junction BED12 from genes."""
 
-Reads are summed over repeated rows, so the files of several samples can be joined
-end to end. Each junction with enough reads becomes a transcript of two blocks.
-"""
-
-from collections import Counter
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from splicecombo.core.errors import InputError
-from splicecombo.core.transcripts import JUNCTION, Span, Transcript
+from splicecombo.core.transcripts import JUNCTION
 from splicecombo.formats.annotations.bed import parse_bed12
-from splicecombo.formats.annotations.gene_models import UNSTRANDED, GeneModels
-from splicecombo.formats.input import Row, whole_number
+from splicecombo.formats.annotations.gene_models import (
+    STRANDS,
+    UNSTRANDED,
+    GeneModel,
+    GeneModels,
+    JunctionRow,
+)
+from splicecombo.formats.input import whole_number
 
-Junction = tuple[str, int, int, str]
-"""Contig, the intron's zero-based start and end, and strand."""
-
-_BLOCK_LENGTH = 20
-_MIN_OVERHANG = 8
-_STAR_STRANDS = (UNSTRANDED, "+", "-")
+_STAR_STRANDS = {"0": UNSTRANDED, "1": "+", "2": "-"}
+_JUNCTION_NAME = re.compile(r"junc(tion)?(?![a-z])|portcullis", re.IGNORECASE)
+_COUNT = re.compile(r" *(\d{1,18})(\.0*)? *")
+_RED = "255,0,0"
 _MIN_UNNAMED_JUNCTIONS = 20
-# SAM's CIGAR operations and flags.
-_ALIGNED, _DELETION, _SKIP = (0, 7, 8), 2, 3
-_UNMAPPED_SECONDARY_OR_FAILED = 0x4 | 0x100 | 0x200
 
 
-def read_star(rows: Iterable[Row], path: Path, min_reads: int) -> GeneModels:
-    """Read SJ.out.tab, counting uniquely mapped reads only."""
-    reads: Counter[Junction] = Counter()
-    for line, fields in rows:
-        if len(fields) < 9:
-            cause = f"has {len(fields)} columns, but STAR's SJ.out.tab has 9"
-            raise InputError(cause, path, line)
-        first, last, strand, unique = (
-            whole_number(fields[column], f"value in column {column + 1}", path, line)
-            for column in (1, 2, 3, 6)
-        )
-        if strand > 2 or not 0 < first <= last:
+class JunctionReader:
+    """Takes a file's rows of a contig and two positions, in order.
+
+    A row's meaning may hang on the rest of the file; those wait for `finish`.
+    """
+
+    def __init__(self, path: Path, found: GeneModels) -> None:
+        self._path, self._found = path, found
+        self._unnamed: list[tuple[GeneModel, int, int, bool]] = []
+        """BED12 that may be genes or junctions, with its line, score and redness."""
+        self._unscored: list[tuple[int, JunctionRow]] = []
+        self._scored: set[int] = set()
+        """The widths of the rows whose scores count reads."""
+
+    def add(self, line: int, fields: list[str]) -> JunctionRow | None:
+        """Take a row; return it if it is known to be a junction."""
+        width = len(fields)
+        if width >= 7 and fields[5].strip().isdecimal():
+            return self._star(line, fields)
+        row = self._bed12(line, fields) if width >= 10 else self._list(line, fields)
+        if row and row.reads == 0:
+            self._unscored.append((width, row))
+            return None
+        if row and row.reads:
+            self._scored.add(width)
+        return row
+
+    def finish(self) -> Iterator[JunctionRow]:
+        """Add the gene models to what was found, and yield the other rows."""
+        for width, row in self._unscored:
+            yield row if width in self._scored else row._replace(reads=None)
+        rows = self._unnamed
+        # No real gene set of any size has two exons throughout.
+        if (
+            all(len(model.exons) == 2 for model, *_ in rows)
+            and any(score for _, _, score, _ in rows)
+            and (len(rows) >= _MIN_UNNAMED_JUNCTIONS or all(red for *_, red in rows))
+        ):
+            yield from (self._junction(*row[:3]) for row in rows)
+        elif rows:
+            self._found.formats.add("BED12")
+            self._found.models += [model for model, *_ in rows]
+
+    def _star(self, line: int, fields: list[str]) -> JunctionRow:
+        """Read SJ.out.tab, counting uniquely mapped reads only."""
+        first = whole_number(fields[1], "first base", self._path, line)
+        last = whole_number(fields[2], "last base", self._path, line)
+        reads = whole_number(fields[6], "read count", self._path, line)
+        strand = _STAR_STRANDS.get(mark := fields[3].strip()) or STRANDS.get(mark)
+        if not strand or not 0 < first <= last:
             cause = "needs 1 <= first base <= last base, and a strand of 0, 1 or 2"
-            raise InputError(cause, path, line)
-        reads[fields[0].strip(), first - 1, last, _STAR_STRANDS[strand]] += unique
-    return _supported(GeneModels("STAR junctions"), reads, min_reads)
+            raise InputError(
+                f"as a row of STAR's SJ.out.tab, {cause}", self._path, line
+            )
+        self._found.formats.add("STAR junctions")
+        return JunctionRow(line, fields[0].strip(), first - 1, last, strand, reads)
 
+    def _list(self, line: int, fields: list[str]) -> JunctionRow:
+        """Read intron BED (strand in column 6), or a list with it in column 4."""
+        start = whole_number(fields[1], "start", self._path, line)
+        end = whole_number(fields[2], "end", self._path, line)
+        if start >= end:
+            raise InputError("the intron's end is not past its start", self._path, line)
+        fourth, score, sixth = (f.strip() for f in [*fields[3:6], "", "", ""][:3])
+        strand = STRANDS.get(sixth) or STRANDS.get(fourth, UNSTRANDED)
+        # In the first columns of SJ.out.tab, the fifth is a motif and no count.
+        count = _COUNT.fullmatch(score)
+        counted = count and (sixth in STRANDS or not fourth.isdecimal())
+        reads = int(count[1]) if count and counted else None
+        self._found.formats.add("a list of introns")
+        return JunctionRow(line, fields[0].strip(), start, end, strand, reads, False)
 
-def read_bed(rows: Iterable[Row], path: Path, min_reads: int) -> GeneModels:
-    """Read BED12 as junctions if that is what it holds, or else as gene models.
+    def _bed12(self, line: int, fields: list[str]) -> JunctionRow | None:
+        try:
+            model = parse_bed12(fields, self._path, line)
+        except InputError:
+            if fields[9].strip() != "1" or "," in "".join(fields[10:11]).strip('", '):
+                raise
+            self._found.skipped["malformed rows that no intron depends on"] += 1
+            return None
+        count = _COUNT.fullmatch(fields[4])
+        score, red = int(count[1]) if count else 0, fields[8].strip() == _RED
+        if len(model.exons) == 2:
+            (start, left), (right, end) = model.exons
+            thick = model.coding[0][:2] if model.coding else None
+            if model.name.startswith(JUNCTION) and not score:
+                return self._junction(model, line, None)
+            if (
+                _JUNCTION_NAME.match(model.name)
+                or thick == (left, right)
+                or (red and score and thick == (start, end))
+            ):
+                return self._junction(model, line, score)
+        self._unnamed.append((model, line, score, red))
+        return None
 
-    Junctions have two blocks each and a read count as their score. regtools and
-    TopHat name them JUNC and colour them red; no real gene set of any size has two
-    exons throughout.
-    """
-    transcripts, scores = [], []
-    marked = True
-    for line, fields in rows:
-        transcripts.append(parse_bed12(fields, path, line))
-        scores.append((fields[4], line))
-        marked &= fields[3].upper().startswith("JUNC") or fields[8] == "255,0,0"
-    if not (
-        (marked or len(transcripts) >= _MIN_UNNAMED_JUNCTIONS)
-        and all(len(transcript.exons) == 2 for transcript in transcripts)
-        and any(score.strip(" 0.") for score, _ in scores)
-    ):
-        return GeneModels("BED12", transcripts)
-    reads: Counter[Junction] = Counter()
-    for transcript, (score, line) in zip(transcripts, scores, strict=True):
-        junction = (transcript.contig, *transcript.introns[0], transcript.strand)
-        reads[junction] += whole_number(score, "read count", path, line)
-    return _supported(GeneModels("junction BED"), reads, min_reads)
-
-
-def read_alignments(path: Path, min_reads: int) -> GeneModels:
-    """Count the junctions of uniquely mapped reads in BAM or SAM, sorted or not.
-
-    Strands are left to the intron motif, which holds for any library type.
-    """
-    import pysam
-
-    models = GeneModels("spliced alignments")
-    reads: Counter[Junction] = Counter()
-    verbosity = pysam.set_verbosity(0)
-    try:
-        with pysam.AlignmentFile(str(path), check_sq=False) as alignments:
-            for read in alignments.fetch(until_eof=True):
-                if "N" not in (read.cigarstring or ""):
-                    continue
-                if read.flag & _UNMAPPED_SECONDARY_OR_FAILED:
-                    models.skipped["secondary or failed spliced alignments"] += 1
-                elif (
-                    read.get_tag("NH") != 1
-                    if read.has_tag("NH")
-                    else not read.mapping_quality
-                ):
-                    models.skipped["multi-mapped spliced reads"] += 1
-                else:
-                    for intron in _introns(
-                        read.reference_start, read.cigartuples or []
-                    ):
-                        reads[str(read.reference_name), *intron, UNSTRANDED] += 1
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"the alignments are truncated or damaged ({error})", path
-        ) from error
-    finally:
-        pysam.set_verbosity(verbosity)
-    return _supported(models, reads, min_reads)
-
-
-def _introns(position: int, cigar: list[tuple[int, int]]) -> Iterator[Span]:
-    """Yield a read's introns that have enough aligned bases on each side."""
-    after = sum(length for operation, length in cigar if operation in _ALIGNED)
-    before = 0
-    for operation, length in cigar:
-        if operation in _ALIGNED:
-            before, after = before + length, after - length
-        elif operation == _SKIP and min(before, after) >= _MIN_OVERHANG:
-            yield position, position + length
-        if operation in (*_ALIGNED, _DELETION, _SKIP):
-            position += length
-
-
-def _supported(
-    models: GeneModels, reads: Counter[Junction], min_reads: int
-) -> GeneModels:
-    for (contig, start, end, strand), count in reads.items():
-        if count < min_reads:
-            models.skipped[f"junctions with under {min_reads} reads"] += 1
-        elif start > 0:
-            exons = ((max(start - _BLOCK_LENGTH, 0), start), (end, end + _BLOCK_LENGTH))
-            name = f"{JUNCTION}{contig}:{start + 1}-{end}"
-            models.transcripts.append(Transcript(contig, name, strand, exons))
-        else:
-            models.skipped["junctions with no exon before them"] += 1
-    return models
+    def _junction(self, model: GeneModel, line: int, reads: int | None) -> JunctionRow:
+        self._found.formats.add("junction BED")
+        (_, start), (end, _) = model.exons
+        return JunctionRow(line, model.contig, start, end, model.strand, reads)

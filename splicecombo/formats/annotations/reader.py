@@ -1,54 +1,121 @@
-"""Read known genes or junctions, whatever their format."""
+"""Read known genes, junctions and alignments, in any mix of formats.
 
+Each row of text is known by its own shape, so files may be joined end to end.
+"""
+
+import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from splicecombo.core.errors import InputError
-from splicecombo.formats.annotations.gene_models import GeneModels
-from splicecombo.formats.annotations.gff import is_gff, read_gff
-from splicecombo.formats.annotations.junctions import (
-    read_alignments,
-    read_bed,
-    read_star,
-)
+from splicecombo.formats.annotations import alignments
+from splicecombo.formats.annotations.gene_models import STRANDS, GeneModels, JunctionRow
+from splicecombo.formats.annotations.gff import GffReader, is_gff, shapes_exons
+from splicecombo.formats.annotations.junctions import JunctionReader
 from splicecombo.formats.input import (
-    Row,
     as_text,
     kind_of,
     open_input,
-    skip_titles,
-    split_rows,
+    split_row,
     wrong_kind,
 )
 
-_WANTED = "an annotation (GFF3, GTF, BED12, GenBank, EMBL, SJ.out.tab or BAM)"
+_WANTED = "an annotation (such as GFF3, GTF, BED, GenBank, SJ.out.tab or BAM)"
+_NOT_A_ROW = ("#", ">", "LOCUS ", "ID   ")
+_FLAT_KINDS = {"L": "genbank", "I": "embl"}
+_NUMBER = re.compile(r"-?\d[\d.,e+]*")
+_STRAYS_KEPT = 1000
+
+_Lines = Iterator[tuple[int, str]]
 
 
-def read_annotation(path: Path, min_reads: int) -> GeneModels:
-    """Tell the format from the content and read it; `min_reads` filters junctions."""
+def read_annotation(path: Path, found: GeneModels) -> Iterator[JunctionRow]:
+    """Yield each junction row of a file, and add its gene models to `found`.
+
+    Nothing is summed or filtered. Rows whose meaning hangs on the rest of the file
+    come last, and those of BAM, CRAM and SAM have line 0.
+    """
     with open_input(path) as stream:
         kind = kind_of(stream)
         if kind == "alignments":
-            if not path.is_file():
-                raise InputError("alignments must be in a file, not a pipe", path)
-            return read_alignments(path, min_reads)
-        if kind in ("genbank", "embl"):
-            from splicecombo.formats.annotations.flat_files import read_features
-
-            return read_features(stream, path, kind)
-        if kind not in ("table", "text"):
+            yield from alignments.read_alignments(path, found)
+        elif kind in ("table", "text", "genbank", "embl"):
+            with as_text(stream) as text:
+                yield from _read_text(enumerate(text, 1), path, found)
+        else:
             raise wrong_kind(path, kind, _WANTED)
-        with as_text(stream) as text:
-            return _read_table(split_rows(text), path, min_reads)
 
 
-def _read_table(rows: Iterator[Row], path: Path, min_reads: int) -> GeneModels:
-    first, rows = skip_titles(rows, path)
-    if first is None:
-        raise InputError(f"holds no records, but {_WANTED} is needed", path)
-    fields = first[1]
-    if is_gff(fields):
-        return read_gff(rows, path)
-    if 8 <= len(fields) < 12 and fields[5].strip() not in ("+", "-", ".", "?"):
-        return read_star(rows, path, min_reads)
-    return read_bed(rows, path, min_reads)
+def _read_text(lines: _Lines, path: Path, found: GeneModels) -> Iterator[JunctionRow]:
+    gff, junctions = GffReader(path, found), JunctionReader(path, found)
+    contigs: set[str] = set()
+    strays: dict[str, tuple[int, list[str]]] = {}
+    for number, line in lines:
+        if line.startswith(_NOT_A_ROW):
+            gff.epoch += 1
+            number, line = _pass_block(number, line, lines, path, found)
+        if not (fields := split_row(line)):
+            continue
+        row, width = None, len(fields)
+        if width >= 8 and (fields[6] in STRANDS or is_gff(fields)):
+            row = gff.add(number, fields)
+        elif alignments.is_psl(fields):
+            alignments.add_psl(fields, path, number, found)
+        elif alignments.is_paf(fields):
+            alignments.add_paf(fields, path, number, found)
+        elif (
+            width > 2
+            and fields[1].strip().isdecimal()
+            and fields[2].strip().isdecimal()
+        ):
+            row = junctions.add(number, fields)
+        else:
+            found.skipped["lines that are no record, such as titles"] += 1
+            if len(strays) < _STRAYS_KEPT and _may_be_record(fields):
+                strays.setdefault(fields[0], (number, fields))
+            continue
+        contigs.add(fields[0])
+        if row:
+            yield row
+    for number, fields in strays.values():
+        # Programs write titles and logs among their records, but under no contig name.
+        numbers = sum(map(str.isdecimal, fields))
+        if fields[0] in contigs or (
+            numbers > 1 and not fields[0].endswith(":") and len(fields) > 5
+        ):
+            cause = f"has {len(fields)} columns, and is a whole row of no known format"
+            raise InputError(cause, path, number)
+    if not contigs and not found.formats:
+        cause = (
+            f"holds no records with columns separated by tabs, but {_WANTED} is needed"
+        )
+        raise InputError(cause, path)
+    yield from chain(gff.finish(), junctions.finish())
+
+
+def _may_be_record(fields: list[str]) -> bool:
+    """Say whether an intron may depend on a row that fits no format."""
+    if len(fields) > 2 and is_gff(fields):
+        return shapes_exons(fields[2])
+    return any(_NUMBER.fullmatch(column.strip()) for column in fields[1:3])
+
+
+def _pass_block(
+    number: int, line: str, lines: _Lines, path: Path, found: GeneModels
+) -> tuple[int, str]:
+    """Consume a FASTA section or a flat-file record; return any row after it."""
+    if line[0] == ">":
+        rows = (x for x in lines if ("\t" in x[1] or " " in x[1]) and x[1][0] != ">")
+        return next(rows, (number, ""))
+    if line[0] == "#" or "\t" in line or not re.search(r"\d", line):
+        return number, line
+    from splicecombo.formats.annotations.flat_files import add_features
+
+    record = [line]
+    for _, line in lines:
+        record.append(line)
+        if line.startswith("//"):
+            break
+    add_features("".join(record), path, _FLAT_KINDS[record[0][0]], found)
+    return number, ""

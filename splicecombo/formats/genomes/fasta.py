@@ -1,134 +1,90 @@
-"""Stream sequences from FASTA, a block of bytes at a time."""
+"""Stream sequences from FASTA, a block of bytes at a time.
+
+The iterators of pysam and Biopython hold three or more copies of a chromosome, and
+cost a scan over a tenth of its time.
+"""
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-from numpy import uint64
 
-from splicecombo.core.dna import CODE_TABLE, Codes, Contig
+from splicecombo.core.dna import CODE_TABLE, Contig
 from splicecombo.core.errors import InputError
-from splicecombo.core.jit import kernel
 
 MAX_BASES = 2**31 - 2**20
 """The longest sequence: positions and their flanks must fit 32-bit integers."""
 
-_BLOCK_BYTES = 1 << 22
-_BACKLOG_BYTES = 1 << 27
-"""So much may be read before any is encoded: reading need not wait for numba."""
-_MAX_SPARE_BYTES = 1 << 29
-_MOVE_BYTES = 1 << 24
+_BLOCK_BYTES = 1 << 18
 _MAX_HEADER_BYTES = 1 << 20
 _HEADER = re.compile(rb">[ \t]*(\S*)[^\r\n]*")
 _PREAMBLE = re.compile(rb"[^>;#]*(?:[;#][^\n]*[^>;#]*)*")
 _SPACE = b" \t\r\n"
 # IUPAC letters, X for masked bases, and alignment gaps, which keep their positions.
 _LETTERS = b"ACGTUNRYSWKMBDHVX-."
-_SKIP, _INVALID = 254, 255
-_TABLE = np.array(
-    [
-        code if letter in _LETTERS else _SKIP if letter in _SPACE else _INVALID
-        for letter, code in zip(bytes(range(256)).upper(), CODE_TABLE, strict=True)
-    ],
-    np.uint8,
+_INVALID = 255
+_TABLE = bytes(
+    code if letter in _LETTERS else _INVALID
+    for letter, code in zip(bytes(range(256)).upper(), CODE_TABLE, strict=True)
 )
 
 
 def read_fasta(
-    stream: io.BufferedReader, path: Path | None, name: str = ""
+    text: Iterable[bytes], path: Path | None, name: str = ""
 ) -> Iterator[Contig]:
-    """Yield each record in file order, named by the first word of its header.
+    """Yield each record in order, named by the first word of its header.
 
-    Memory is about one byte a base of the current record, however long its lines
-    are, and nothing here refers to a record once it has been yielded.
+    `name` is for any bases before the first header. Memory is about one byte a base
+    of the current record, however long its lines are.
     """
-    record = _Record(path)
-    record.name = name
-    for block in _blocks(stream, path):
-        letters = np.frombuffer(block, np.uint8)
-        position = 0 if record.name else _end_of(_PREAMBLE, block)
-        record.line += block.count(b"\n", 0, position)
+    codes, line = bytearray(), 1
+    for block in text:
+        preamble = None if name else _PREAMBLE.match(block)
+        position = preamble.end() if preamble else 0
+        line += block.count(b"\n", 0, position)
         while True:
             mark = block.find(b">", position)
-            record.extend(letters[position : mark if mark >= 0 else None])
+            letters = block[position : mark if mark >= 0 else None]
+            codes += _encode(letters, name, path, line)
+            line += letters.count(b"\n")
+            if len(codes) > MAX_BASES:
+                cause = f"sequence {name!r} is over the limit of {MAX_BASES:,} bases"
+                raise InputError(f"{cause}; split it", path)
             if mark < 0:
                 break
-            if record.name:
-                yield record.finish()
+            if name:
+                yield Contig(name, np.frombuffer(codes, np.uint8))
+                codes = bytearray()
             header = _HEADER.match(block, mark)
             if not header or not header[1]:
-                raise InputError("a sequence has no name after '>'", path, record.line)
-            record.name, position = header[1].decode(errors="replace"), header.end()
-    if record.name:
-        yield record.finish()
+                raise InputError("a sequence has no name after '>'", path, line)
+            name, position = header[1].decode(errors="replace"), header.end()
+    if name:
+        yield Contig(name, np.frombuffer(codes, np.uint8))
 
 
-class _Record:
-    """The record being read: codes up to `_bases`, then text up to `_filled`.
-
-    The rest of the buffer is never touched, so it takes no memory.
-    """
-
-    def __init__(self, path: Path | None) -> None:
-        self.name, self.line, self._path = "", 1, path
-        self._buffer = np.empty(0, np.uint8)
-        self._bases = self._filled = 0
-
-    def extend(self, text: Codes) -> None:
-        filled = self._filled + len(text)
-        if filled > len(self._buffer):
-            self._grow(filled + min(32 * self._filled, _MAX_SPARE_BYTES))
-        self._buffer[self._filled : filled] = text
-        self._filled = filled
-        if filled - self._bases > _BACKLOG_BYTES:
-            self._encode()
-
-    def finish(self) -> Contig:
-        """Return the record, and make room for the next."""
-        self._encode()
-        codes, self._buffer = self._buffer, np.empty(0, np.uint8)
-        codes.resize(self._bases, refcheck=False)
-        self._bases = self._filled = 0
-        return Contig(self.name, codes)
-
-    def _grow(self, size: int) -> None:
-        old, self._buffer = self._buffer, np.empty(size, np.uint8)
-        # Moving from the end frees the old buffer as the new one fills.
-        for start in reversed(range(0, self._filled, _MOVE_BYTES)):
-            end = min(start + _MOVE_BYTES, self._filled)
-            self._buffer[start:end] = old[start:end]
-            old.resize(start, refcheck=False)
-
-    def _encode(self) -> None:
-        bases, lines, invalid = _to_codes(self._buffer[self._bases : self._filled])
-        self._bases = self._filled = self._bases + bases
-        self.line += lines
-        if invalid >= 0:
-            raise InputError(_not_dna(self.name, invalid), self._path, self.line)
-        if self._bases > MAX_BASES:
-            cause = f"sequence {self.name!r} is over the limit of {MAX_BASES:,} bases"
-            raise InputError(f"{cause}; split it", self._path)
+def read_bare(
+    stream: io.BufferedReader, path: Path | None, name: str
+) -> Iterator[Contig]:
+    """Yield the one sequence of a file that has no header."""
+    if stream.peek(3).startswith(b"\xef\xbb\xbf"):
+        stream.read(3)
+    # A title such as `Human` or `chrX` is all IUPAC letters, and would shift each base.
+    first = b"".join(stream.peek(1).lstrip().splitlines()[0].split())
+    if len(first.upper().translate(None, b"ACGTUN-")) > 0.2 * len(first):
+        cause = "starts with neither DNA nor a '>' line; is it a protein, or a title?"
+        raise InputError(f"the sequence {cause}", path)
+    for contig in read_fasta(blocks(stream, path), path, name):
+        if contig.name != name:
+            raise InputError(
+                "there are bases or a title before the first '>' line", path
+            )
+        yield contig
 
 
-@kernel
-def _to_codes(text: Codes) -> tuple[int, int, int]:
-    """Encode in place, up to any invalid byte; return bases, lines, that byte or -1."""
-    bases = lines = 0
-    for letter in text:
-        code = _TABLE[letter]
-        if code < _SKIP:
-            text[uint64(bases)] = code
-            bases += 1
-        elif code == _INVALID:
-            return bases, lines, letter
-        else:
-            lines += letter == 10
-    return bases, lines, -1
-
-
-def _blocks(stream: io.BufferedReader, path: Path | None) -> Iterator[bytes]:
+def blocks(stream: io.BufferedReader, path: Path | None) -> Iterator[bytes]:
     """Yield blocks that never end inside a header."""
     while block := stream.read(_BLOCK_BYTES):
         if b">" in block[block.rfind(b"\n") + 1 :]:
@@ -140,12 +96,14 @@ def _blocks(stream: io.BufferedReader, path: Path | None) -> Iterator[bytes]:
         yield block
 
 
-def _end_of(pattern: re.Pattern[bytes], block: bytes) -> int:
-    match = pattern.match(block)
-    return match.end() if match else 0
-
-
-def _not_dna(name: str, letter: int) -> str:
+def _encode(letters: bytes, name: str, path: Path | None, line: int) -> bytes:
+    codes = letters.translate(_TABLE, _SPACE)
+    if _INVALID not in codes:
+        return codes
+    letter = letters.translate(None, _SPACE)[codes.index(_INVALID)]
     cause = f"sequence {name!r} holds {chr(letter)!a}, which is not a DNA letter"
-    protein = chr(letter).upper() in "EFIJLOPQZ*"
-    return f"{cause}; is this a protein FASTA?" if protein else cause
+    if chr(letter).upper() in "EFIJLOPQZ*":
+        cause += "; is this a protein FASTA?"
+    elif chr(letter).isdigit():
+        cause += "; remove any position numbers"
+    raise InputError(cause, path, line + letters.count(b"\n", 0, letters.index(letter)))

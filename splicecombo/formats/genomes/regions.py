@@ -30,30 +30,37 @@ def read_regions(argument: Path | str | None) -> Regions | None:
     if not is_file and text.lower().endswith(_FILE_ENDINGS):
         raise InputError("no such regions file", text)
     spans: dict[str, list[Span]] = {}
-    for contig, span in _read_file(Path(text)) if is_file else parse_regions(text):
+    items = {}
+    for item, contig, span in _read_file(Path(text)) if is_file else _items(text):
         spans.setdefault(contig, []).append(span)
+        items[item] = contig
     if not spans:
         raise InputError("no regions are listed", text if is_file else None)
-    return Regions(spans)
+    return Regions(spans, items)
 
 
 def parse_regions(text: str) -> Iterator[tuple[str, Span]]:
     """Yield the contig and zero-based span of each item of a list."""
+    return ((contig, span) for _, contig, span in _items(text))
+
+
+def _items(text: str) -> Iterator[tuple[str, str, Span]]:
     for item in _ITEM.finditer(text):
         if item[2] is None:
-            yield item[1], WHOLE
+            yield item[0], item[1], WHOLE
             continue
         first, last = (int(number.replace(",", "")) for number in item.groups()[1:])
-        if not 0 < first <= last:
+        # bedtools getfasta names a contig's first bases chr1:0-500.
+        if first > last or not last:
             raise InputError(f"the region {item[0]!r} needs 1 <= start <= end")
-        yield item[1], (first - 1, last)
+        yield item[0], item[1], (max(first - 1, 0), last)
 
 
-def _read_file(path: Path) -> Iterator[tuple[str, Span]]:
+def _read_file(path: Path) -> Iterator[tuple[str, str, Span]]:
     with open_rows(path, "a BED file of regions") as rows:
         for line, fields in rows:
             if len(fields) == 1:
-                yield from parse_regions(fields[0])
+                yield from _items(fields[0])
             elif len(fields) == 2:
                 cause = "has 2 columns, but BED needs contig, start and end"
                 raise InputError(cause, path, line)
@@ -64,4 +71,4 @@ def _read_file(path: Path) -> Iterator[tuple[str, Span]]:
                     raise InputError(
                         "the region's end is not past its start", path, line
                     )
-                yield fields[0].strip(), (start, end)
+                yield fields[0].strip(), fields[0].strip(), (start, end)

@@ -1,0 +1,31 @@
+"""An intron's end bases, which give its strand and tell it from any other gap."""
+
+from itertools import product
+
+from splicecombo.core.dna import LETTERS, Codes
+from splicecombo.core.transcripts import Span
+
+SPLICEOSOMAL = ("GT-AG", "GC-AG", "AT-AC")
+
+_FORWARD = [f"{a}{b}-{c}{d}" for a, b, c, d in product(LETTERS, repeat=4)]
+_COMPLEMENT = str.maketrans("ACGT", "TGCA")
+REVERSED = {motif: motif[::-1].translate(_COMPLEMENT) for motif in _FORWARD}
+STRAND_OF = dict.fromkeys(SPLICEOSOMAL, "+") | {REVERSED[m]: "-" for m in SPLICEOSOMAL}
+"""By the motif on the forward strand; none is spliceosomal on both."""
+
+
+def intron_motif(codes: Codes | memoryview, intron: Span, strand: str = "+") -> str:
+    """Return an intron's end bases as read on its strand, such as `GT-AG`.
+
+    An intron that runs off the sequence is `NN-NN`.
+    """
+    start, end = intron
+    if not 0 <= start < end - 1 < len(codes):
+        return "NN-NN"
+    motif = _FORWARD[
+        125 * int(codes[start])
+        + 25 * int(codes[start + 1])
+        + 5 * int(codes[end - 2])
+        + int(codes[end - 1])
+    ]
+    return motif if strand == "+" else REVERSED[motif]
