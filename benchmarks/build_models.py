@@ -48,7 +48,10 @@ def build(species: Species) -> None:
         for file, *parts in zip(files, species.train, species.test, strict=True):
             file.write_bytes(b"".join(part.read_bytes() for part in parts))
         model = splicecombo.train(*files)
-    model.card["about"] = ABOUT[species.name] | {"Accuracy": accuracy, "Limits": LIMITS}
+    model.notes["about"] = ABOUT[species.name] | {
+        "Accuracy": accuracy,
+        "Limits": LIMITS,
+    }
     model.save(MODELS / f"{species.name}.npz")
 
 

@@ -47,14 +47,14 @@ def train(
         InputError: The files or settings cannot give a model; the message says why.
     """
     from splicecombo.evidence.ingest import ingest
+    from splicecombo.model.settings import Settings
     from splicecombo.training.pipeline import train_model
-    from splicecombo.training.settings import Settings
 
     chosen = Settings.from_options(
-        method, read_regions(regions), context, seed, sampling, settings
+        method, read_regions(regions), seed, sampling, settings
     )
     transcripts = ingest(Path(genome), annotation, **ingest_options)
-    return train_model(Path(genome), transcripts, chosen, threads)
+    return train_model(Path(genome), transcripts, chosen, context, threads)
 
 
 def predict(

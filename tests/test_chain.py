@@ -6,20 +6,16 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from splicecombo.chain import forward_backward as chain
 from splicecombo.chain.fit import join_strands, loss_gradient
 from splicecombo.chain.forward_backward import NONCODING, Posterior, forward_backward
-from splicecombo.chain.graph import (
-    LONGEST_NONCODING_EXON,
-    LOOK_BACK,
-    SHORT_INTRON,
-    Graph,
-    find_joins,
-)
-from splicecombo.chain.potentials import INPUTS, SHAPES, ChainInputs, Potentials
+from splicecombo.chain.graph import Graph, find_joins
+from splicecombo.chain.potentials import ChainInputs, Potentials, potential_shapes
+from splicecombo.chain.shape import DEFAULT_SHAPE
 from splicecombo.context.neighbours import NEIGHBOUR_ROWS, describe_neighbours
 
-RATES = 1 / np.array(chain.POOL_LENGTHS)
+SHAPE = DEFAULT_SHAPE._replace(pool_lengths=(300.0, 5000.0), look_back=40)
+INPUTS = 12
+RATES = 1 / np.array(SHAPE.pool_lengths)
 
 
 def random_strand(random, count):
@@ -41,14 +37,19 @@ def random_strand(random, count):
 
 
 def random_chain(random):
-    return Potentials(*(random.normal(0, 0.15, shape) for shape in SHAPES))
+    return Potentials(
+        *(
+            random.normal(0, 0.15, shape)
+            for shape in potential_shapes(SHAPE, INPUTS - 2)
+        )
+    )
 
 
 def exon_weight(graph, w, acceptor, entry, donor, state):
     length = graph.position[donor] - graph.position[acceptor]
     if entry == NONCODING:
         opens = state == NONCODING or graph.start_length[state, donor] < length
-        fits = length <= LONGEST_NONCODING_EXON and opens
+        fits = length <= SHAPE.longest_noncoding_exon and opens
         return w.exon[1, length] * w.opener[state, donor] if fits else 0
     if state != (entry + length) % 3 or length > graph.open_length[state, donor]:
         return 0
@@ -84,10 +85,10 @@ def path_weight(graph, w, path):
         if donor[i] == donor[j] or (donor[i] and a != b):
             return 0
         if donor[i]:
-            short = length < SHORT_INTRON
+            short = length < SHAPE.intron_knots[-1]
             total *= w.intron[length] if short else pooled(length, w.pool[0, :, a])
         else:
-            apart = length > max(LONGEST_NONCODING_EXON, *graph.open_length[:, j])
+            apart = length > max(SHAPE.longest_noncoding_exon, *graph.open_length[:, j])
             total *= (
                 exon_weight(graph, w, i, a, j, b) + apart * w.cap[a, i] * w.cap[b, j]
             )
@@ -98,7 +99,7 @@ def path_weight(graph, w, path):
 def test_site_probabilities_equal_the_sum_over_all_paths(seed):
     random = np.random.default_rng(seed)
     sites = random_strand(random, 6)
-    weights = random_chain(random).weights(sites)
+    weights = random_chain(random).weights(sites, SHAPE)
     expected, total = np.zeros((4, 6)), 0
     for states in product(range(-1, 4), repeat=6):
         path = [(site, state) for site, state in enumerate(states) if state >= 0]
@@ -106,7 +107,7 @@ def test_site_probabilities_equal_the_sum_over_all_paths(seed):
         total += weight
         for site, state in path:
             expected[state, site] += weight
-    counts, posterior = forward_backward(sites.graph, weights)
+    counts, posterior = forward_backward(sites.graph, weights, SHAPE)
     np.testing.assert_allclose(counts.site, expected / total, atol=1e-6)
     np.testing.assert_allclose(
         posterior.probability, expected.sum(0) / total, atol=1e-6
@@ -117,8 +118,12 @@ def test_stretches_do_not_affect_each_other():
     random = np.random.default_rng(0)
     strands = [random_strand(random, count) for count in (1, 30, 2, 1, 70, 3)]
     potentials, joined = random_chain(random), join_strands(strands)
-    counts, posterior = forward_backward(joined.graph, potentials.weights(joined))
-    apart = [forward_backward(s.graph, potentials.weights(s)) for s in strands]
+    counts, posterior = forward_backward(
+        joined.graph, potentials.weights(joined, SHAPE), SHAPE
+    )
+    apart = [
+        forward_backward(s.graph, potentials.weights(s, SHAPE), SHAPE) for s in strands
+    ]
     for k, term in enumerate(counts):
         parts = [part[k] for part, _ in apart]
         np.testing.assert_allclose(term, np.hstack(parts) if k < 3 else sum(parts))
@@ -130,8 +135,8 @@ def test_stretches_do_not_affect_each_other():
 def test_the_look_back_bounds_the_joins_in_a_repeat():
     graph = random_strand(np.random.default_rng(0), 500).graph
     graph = graph._replace(position=np.arange(500, dtype=np.int32))
-    joins = find_joins(graph)
-    expected = np.maximum(np.arange(500) - LOOK_BACK - 1, -1)
+    joins = find_joins(graph, SHAPE)
+    expected = np.maximum(np.arange(500) - SHAPE.look_back - 1, -1)
     np.testing.assert_array_equal(joins.beyond, expected)
     assert len(joins.exon_score) == sum(
         (~graph.is_donor[expected[donor] + 1 : donor]).sum()
@@ -188,11 +193,13 @@ def test_gradient_equals_finite_differences():
     )
 
     def loss(potentials):
-        chance = forward_backward(sites.graph, potentials.weights(sites))[0].site.sum(0)
+        chance = forward_backward(sites.graph, potentials.weights(sites, SHAPE), SHAPE)[
+            0
+        ].site.sum(0)
         mixed = 0.98 * chance + 0.02 * local
         return -np.log(np.where(labels, mixed, 1 - mixed))[usable].sum()
 
-    gradient = loss_gradient(start, sites, local, labels, usable)
+    gradient = loss_gradient(start, SHAPE, sites, local, labels, usable)
     for name, field in start._asdict().items():
         step = 1e-3 * random.normal(size=field.shape)
         up, down = (loss(start._replace(**{name: field + s})) for s in (step, -step))

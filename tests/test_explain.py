@@ -82,10 +82,10 @@ def test_partners_are_the_annotated_neighbours(trained, data, tmp_path):
         assert np.mean(right) > 0.9
 
 
-def test_info_gives_the_card(trained, tmp_path, capsys):
+def test_info_gives_the_card(trained, tmp_path, capfd):
     trained.save(tmp_path / "model.npz")
     assert main(["info", str(tmp_path / "model.npz"), "--json"]) == 0
-    card = json.loads(capsys.readouterr().out)
+    card = json.loads(capfd.readouterr().out)
     assert (card["seed"], card["method"], card["context"]) == (0, "default", True)
     assert sum(
         end - start for _, start, end in card["training_regions"]

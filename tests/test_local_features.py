@@ -9,12 +9,14 @@ import pytest
 
 from splicecombo.core.dna import encode
 from splicecombo.core.forms import QuadraticForm
-from splicecombo.core.words import UNIT, find_candidates, read_words, window_words
-from splicecombo.local.layout import fit_layout
+from splicecombo.core.strand import Strand
+from splicecombo.core.words import UNIT, find_candidates, read_words
+from splicecombo.local.features import LocalFeatures
 from splicecombo.local.tables import markov_log_probabilities
 from splicecombo.stages.local_encoder import LocalEncoder
 
 STOPS = ("TAA", "TAG", "TGA")
+REFERENCED = ("frames", "composition", "markov", "motifs")
 
 
 def number(word):
@@ -45,17 +47,15 @@ def walk(text, at, side, phase, room, coding):
 
 
 def reference(local, text, at):
-    layout, exon = local.layout, local.exon_side
+    frames, composition, markov, motifs = (local.blocks[name] for name in REFERENCED)
+    exon = frames.exon_side
 
     def words(segment):
         first, count, step = segment.tolist()
         return [text[at + first + k * step :][:6] for k in range(count)]
 
     walks = [
-        [
-            walk(text, at, side, p, layout.frame_room[side], local.coding)
-            for p in range(3)
-        ]
+        [walk(text, at, side, p, frames.room[side], frames.coding) for p in range(3)]
         for side in range(2)
     ]
     best = max(range(3), key=lambda phase: max(walks[exon][phase]))
@@ -69,7 +69,7 @@ def reference(local, text, at):
     row += [math.copysign(math.sqrt(abs(total)), total), best == 0, best == 1]
 
     # AAAAAA has no G, C or CpG and six more A than T, so its entry reveals the means.
-    lanes = (local.composition[:1] + 0x4000_4000_4000_4000).view(np.int16) - 0x4000
+    lanes = (composition.table[:1] + 0x4000_4000_4000_4000).view(np.int16) - 0x4000
     mean = np.array([0, 0, -48, 0]) - lanes
 
     def makeup(word):
@@ -77,10 +77,10 @@ def reference(local, text, at):
         counts = n("G") + n("C"), n("CG"), n("T") - n("A"), n("G") - n("C")
         return (mean if "N" in word else 8 * np.array(counts)) - mean * [1, 0, 1, 1]
 
-    parts = [sum(map(makeup, words(s)), np.zeros(4)) for s in layout.composition]
+    parts = [sum(map(makeup, words(s)), np.zeros(4)) for s in composition.segments]
     for gc, cpg, *skews in (parts[0] + parts[5], *parts[1:5]):
         row += [gc, math.sqrt(cpg), *skews]
-    for segment, table in zip(layout.learnt, local.tables, strict=True):
+    for segment, table in zip(markov.segments, markov.tables, strict=True):
         row.append(sum(int(table[number(word)]) for word in words(segment)) / UNIT)
     if exon == 0:
         consensus = zip(
@@ -90,14 +90,15 @@ def reference(local, text, at):
             text[at + k] in b and "N" not in text[at + k :][:6] for k, b in consensus
         ]
     else:
-        zones = layout.motifs[:4]
+        zones = motifs.segments[:4]
         row += [any("AG" in w and "N" not in w for w in words(z)) for z in zones]
-    return row + ["N" in words(probe)[0] for probe in layout.motifs[-2:]]
+    return row + ["N" in words(probe)[0] for probe in motifs.segments[-2:]]
 
 
 @pytest.mark.parametrize("site_type", ["donor", "acceptor"])
 def test_features_equal_the_plain_reference(trained, held_out, site_type):
-    local = trained.sites[site_type].scorer.features._replace(hopeless=1e6)
+    local = trained.sites[site_type].scorer.features
+    local = LocalFeatures({name: local.blocks[name] for name in REFERENCED})
     random = np.random.default_rng(1)
     text = next(iter(held_out.values()))[:6000] + random_text(random, 3000)
     positions = np.sort(random.integers(400, len(text) - 400, 150)).astype(np.int32)
@@ -113,8 +114,9 @@ def test_a_window_has_the_features_of_its_place_in_the_genome(trained, held_out)
     )
     positions = np.arange(400, 5000, 37, dtype=np.int32)
     windows = np.array([codes[at - 400 : at + 400] for at in positions])
+    strand, junctions = Strand.of_windows(windows, 400)
     np.testing.assert_array_equal(
-        local.compute(*window_words(windows, 400)),
+        local.compute(strand.words, junctions),
         local.compute(read_words(codes), positions),
     )
 
@@ -131,7 +133,7 @@ def test_features_never_read_a_neighbouring_window(site_type, flanks):
     np.testing.assert_array_equal(
         encoder.transform(codes)[order], encoder.transform(codes[order])
     )
-    assert len(fit_layout(site_type, *flanks).learnt)
+    encoder.local_features().check(flanks)
 
 
 def test_candidates_are_every_gt_gc_and_ag():

@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from splicecombo.cli import method_options
 from splicecombo.core.dna import decode
 from splicecombo.core.errors import InputError
-from splicecombo.model.archive import load_archive, save_archive
+from splicecombo.model.storage import open_stored, save_stored
 from splicecombo.stages.cbr import CaseBasedReasoner
 from splicecombo.stages.classifier import SpliceSiteClassifier, choose_threshold
 from splicecombo.stages.encoders import MarkovEncoder
@@ -38,10 +38,10 @@ def test_each_method_learns_and_survives_a_model_file(method, site_type, tmp_pat
     assert fitted.junction_ == 20
     assert roc_auc_score(test.labels, scores) > 0.95
 
-    save_archive(
+    save_stored(
         tmp_path / "m.npz", "model", stages_to_tree(fitted.stages_, cases=False)
     )
-    loaded = stages_from_tree(load_archive(tmp_path / "m.npz", "model"))
+    loaded = stages_from_tree(open_stored(tmp_path / "m.npz", "model", dict))
     assert np.array_equal(score_windows(loaded, test.codes), scores)
     alone = [score_windows(loaded, row[None])[0] for row in test.codes[:8]]
     assert np.allclose(alone, scores[:8], atol=1e-5)

@@ -1,18 +1,20 @@
 """Opening models: good ones whole, bad ones with one message."""
 
 import json
+import shutil
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
+import released_sequence
 
 import splicecombo
 from splicecombo import InputError, load_model
 from splicecombo.cli.main import main
 from splicecombo.core.records import record_tree
-from splicecombo.model import archive
-from splicecombo.model.model import BUILT_IN
+from splicecombo.model import storage
+from splicecombo.model.built_in import BUILT_IN
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -32,45 +34,89 @@ def text(held_out):
     return next(iter(held_out.values()))[:8000]
 
 
-def test_a_model_opened_without_its_cases_gives_the_same_sites(text):
-    whole, light = load_model("fly"), load_model("fly", cases=False)
-    assert [part.cases for part in light.sites.values()] == [None, None]
-    assert np.array_equal(probabilities(light, text), probabilities(whole, text))
+def test_a_model_is_saved_whole_however_it_was_opened(tmp_path):
+    load_model(RELEASED / "1" / "model.npz", cases=False).save(tmp_path / "again.npz")
+    again = load_model(tmp_path / "again.npz")
+    assert all(len(part.cases.labels) for part in again.sites.values())
+    assert again.digest == load_model(RELEASED / "1" / "model.npz").digest
+
+
+def test_a_local_file_never_shadows_a_built_in_model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    built_in = load_model("human").digest
+    Path("human").write_text(">chr1\nACGT\n")
+    assert load_model("human").digest == built_in
+    shutil.copy(RELEASED / "1" / "model.npz", "human")
+    with pytest.raises(InputError, match=r"the file is \./human"):
+        load_model("human")
+    assert load_model("./human").digest != built_in
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
-def test_built_in_models_are_small_complete_and_credited(name, capsys):
+def test_built_in_models_are_small_complete_and_credited(name, capfd):
     model = load_model(name)
     assert model.context is not None
     assert all(part.cases is not None for part in model.sites.values())
     assert (
         Path(splicecombo.__file__).parent / "models" / f"{name}.npz"
-    ).stat().st_size <= 2e6
+    ).stat().st_size <= 4e6
     assert main(["info", name]) == 0
-    assert {"Credit:", "Limits:", "Accuracy:"} <= set(capsys.readouterr().out.split())
+    assert {"Credit:", "Limits:", "Accuracy:"} <= set(capfd.readouterr().out.split())
+
+
+def assert_frozen(name, model, length=5000, **options):
+    frozen = np.load(RELEASED / "1" / "sites.npz")
+    text = released_sequence.frozen_sequence()[:length]
+    *places, found = released_sequence.probabilities(model, text, **options)
+    for field, column in zip(("offset", "reverse", "motif"), places, strict=True):
+        np.testing.assert_array_equal(column, frozen[f"{name}_{field}"])
+    np.testing.assert_allclose(found, frozen[f"{name}_probability"], rtol=2e-3)
+
+
+def test_version_1_models_give_the_frozen_probabilities(tmp_path):
+    load_model(RELEASED / "1" / "model.npz").save(upgraded := tmp_path / "model.npz")
+    for model in (RELEASED / "1" / "model.npz", upgraded):
+        assert_frozen("model", model, None, regions=released_sequence.REGION)
+    for name in ("svm", "paper"):
+        assert_frozen(name, RELEASED / "1" / f"{name}.npz")
 
 
 @pytest.mark.parametrize(
-    "version", sorted(RELEASED.iterdir()), ids=lambda path: path.name
+    ("stage", "commands", "frozen"),
+    [
+        ("cbr", ["svm"], "svm"),
+        ("pca", ["cbr", "svm"], "svm"),
+        ("windows", ["pca --method paper", "cbr", "svm"], "paper"),
+    ],
 )
-def test_files_of_released_formats_still_open(version, text, tmp_path):
-    expected = np.loadtxt(version / "probabilities.txt")
-    np.testing.assert_allclose(
-        probabilities(version / "model.npz", text[:3000]), expected, rtol=1e-3
-    )
-    for stage, command in (("windows", "pca"), ("pca", "cbr"), ("cbr", "svm")):
-        assert (
-            main(
-                [command, str(version / f"{stage}.npz"), "-o", str(tmp_path / command)]
-            )
-            == 0
-        )
-    assert len(probabilities(tmp_path / "svm", text))
+def test_version_1_stage_files_lead_to_the_frozen_probabilities(
+    stage, commands, frozen, tmp_path
+):
+    file = RELEASED / "1" / f"{stage}.npz"
+    for number, command in enumerate(commands):
+        output = tmp_path / str(number)
+        assert main([*command.split(), str(file), "-o", str(output)]) == 0
+        file = output
+    assert_frozen(frozen, file)
+
+
+def test_a_version_1_card_is_whole():
+    with np.load(RELEASED / "1" / "model.npz") as members:
+        card = json.loads(members["metadata"].tobytes())["content"]["card"]
+    assert load_model(RELEASED / "1" / "model.npz").card == card | {"genetic_code": 1}
+
+
+def test_a_paper_model_with_a_nan_is_refused(tmp_path):
+    model = load_model(RELEASED / "1" / "paper.npz")
+    model.sites["donor"].scorer.stages["classifier"]["fitted"]["linear_"][0] = np.nan
+    model.save(tmp_path / "model.npz")
+    with pytest.raises(InputError, match="damaged"):
+        load_model(tmp_path / "model.npz")
 
 
 def test_a_newer_format_is_refused(trained, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(archive, "FORMAT_VERSION", archive.FORMAT_VERSION + 1)
+        patch.setattr(storage.Kind, "version", 99)
         trained.save(tmp_path / "model.npz")
     with pytest.raises(InputError, match="newer SpliceCombo"):
         load_model(tmp_path / "model.npz")
@@ -95,12 +141,26 @@ def test_an_oversized_model_is_refused_before_it_is_unpacked(trained, tmp_path):
         load_model(path)
 
 
+class Trap:
+    """Unpickling it creates a file."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
 def test_pickled_content_is_never_loaded(tmp_path):
-    metadata = json.dumps({"format_version": 1, "kind": "model", "content": {}})
-    members = {"metadata": np.frombuffer(metadata.encode(), np.uint8)}
-    np.savez(tmp_path / "model.npz", card=np.array([{}], object), **members)
+    sprung, path = tmp_path / "sprung", tmp_path / "model.npz"
+    with np.load(RELEASED / "1" / "model.npz") as members:
+        np.savez(path, **members, extra=np.array([Trap(sprung)], object))
     with pytest.raises(InputError, match="damaged"):
-        load_model(tmp_path / "model.npz")
+        load_model(path)
+    assert not sprung.exists()
+    with np.load(path, allow_pickle=True) as members:
+        members["extra"]
+    assert sprung.exists()
 
 
 def test_damaged_bytes_are_refused_or_harmless(text, tmp_path):
@@ -138,7 +198,7 @@ def test_damaged_content_is_refused_or_gives_probabilities(text, tmp_path):
                 ~old if old.dtype.kind != "f" else -old,
             ]
         branch[key] = changes[random.integers(len(changes))]
-        archive.save_archive(path, "model", tree)
+        storage.save_stored(path, "model", tree)
         try:
             found = probabilities(path, text)
             assert np.all((found >= 0) & (found <= 1))

@@ -3,12 +3,17 @@
 import numpy as np
 import pytest
 from Bio.Seq import reverse_complement
+from sklearn.metrics import roc_auc_score
 
 import splicecombo
 from splicecombo.cli.main import main
 from splicecombo.core.dna import Contig
 from splicecombo.core.sites import MOTIFS
+from splicecombo.evidence.ingest import ingest
+from splicecombo.model.settings import Settings
 from splicecombo.scan import batches
+from splicecombo.scan.windows import window_probabilities
+from splicecombo.training.extract import extract_windows
 
 
 def scan(sequences, model, **options):
@@ -93,6 +98,13 @@ def test_sites_are_sorted_and_lie_on_their_dinucleotide(trained, assembly):
     assert starts == sorted(starts)
 
 
+def test_tiles_agree_with_an_untiled_scan(trained, held_out, monkeypatch):
+    sequence = {"joined": "".join(held_out.values())}
+    whole = scan(sequence, trained)
+    monkeypatch.setattr(batches, "TILE", 60_000)
+    assert scan(sequence, trained) == pytest.approx(whole, abs=0.01)
+
+
 def test_regions_only_filter(trained, assembly, small_tiles):
     inside = {
         (name, offset, reverse, motif): probability
@@ -142,6 +154,34 @@ def test_ready_cut_windows_score_as_in_the_genome(trained, held_out, tmp_path):
     assert {int(row[0][1:]): float(row[2]) for row in rows} == pytest.approx(
         donors, rel=1e-5
     )
+
+
+@pytest.mark.parametrize(
+    ("site_type", "flanks"),
+    [("donor", (3, 6)), ("donor", (7, 8)), ("acceptor", (20, 3))],
+)
+def test_short_windows_rank_as_well_as_by_a_weight_matrix(
+    trained, data, site_type, flanks
+):
+    def cut(part):
+        files = data / f"{part}.fa.gz", data / f"{part}.gff3.gz"
+        settings = Settings(flanks=flanks, false_ratio=20)
+        return extract_windows(files[0], ingest(*files), settings).windows[site_type]
+
+    train, test = cut("train"), cut("test")
+    true, false = (
+        np.log((np.eye(5)[train.codes[rows]].sum(0) + 1) / rows.sum())
+        for rows in (train.labels, ~train.labels)
+    )
+    by_matrix = (true - false)[np.arange(sum(flanks)), test.codes].sum(1)
+    found = window_probabilities(trained, test)
+    assert (
+        roc_auc_score(test.labels, found) > roc_auc_score(test.labels, by_matrix) - 0.01
+    )
+    assert found @ test.weights == pytest.approx(test.labels @ test.weights, rel=0.5)
+
+    test.codes[:, flanks[0] - 2 * (site_type == "acceptor")] = 3
+    assert not window_probabilities(trained, test).any()
 
 
 @pytest.mark.parametrize(

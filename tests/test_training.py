@@ -4,6 +4,7 @@ import gzip
 import re
 from collections import defaultdict
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,17 +13,23 @@ from scipy.special import expit
 import splicecombo
 from splicecombo.cli.main import main
 from splicecombo.core.dna import decode, reverse_complement
+from splicecombo.core.sampling import PrioritySample
 from splicecombo.evidence.ingest import ingest
+from splicecombo.formats.annotations.bed import write_transcripts
 from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.formats.genomes.regions import read_regions
-from splicecombo.local.calibration import fit_calibration
-from splicecombo.model.scorers import Calibration
-from splicecombo.training.extract import extract_windows
-from splicecombo.training.sampling import PrioritySample
+from splicecombo.local.calibration import Calibration, fit_calibration
+from splicecombo.model.settings import Settings
+from splicecombo.training import extract
 
 
 def run(*arguments):
     return main([str(argument) for argument in arguments])
+
+
+def extract_windows(genome, transcripts, site_type=None, regions=None, **sampling):
+    settings = Settings.from_options(regions=regions, sampling=sampling)
+    return extract.extract_windows(genome, transcripts, settings, site_type)
 
 
 def annotated_sites(path):
@@ -194,7 +201,7 @@ def test_a_few_scattered_genes_without_cds_give_a_sound_model(
 def test_missing_genes_are_noticed(data, transcripts, every, source):
     known = [t for t in transcripts if t.exons[0][0] // 10_000 % every == 0]
     cut = extract_windows(data / "train.fa.gz", known, flanks=(96, 96))
-    assert cut.card["scope"]["false_sites"] == source
+    assert cut.settings.scope.false_sites == source
 
 
 def test_refine_brings_a_model_of_ready_cut_windows_to_the_genome_ratio(data, tmp_path):
@@ -244,6 +251,67 @@ def test_refine_brings_a_model_of_ready_cut_windows_to_the_genome_ratio(data, tm
     assert run("refine", tmp_path / "svm", *genome, *known, "-o", model) == 0
     assert measure(tmp_path / "svm", data, tmp_path)[0]["calibration_gap"] > 0.3
     assert measure(model, data, tmp_path)[0]["calibration_gap"] < 0.1
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"sampling": {"strand": "+"}}, "strand must be one of"),
+        ({"sampling": {"false_sites": "gene"}}, "false_sites must be one of"),
+        ({"sampling": {"flanks": (5000, 10)}}, "flanks takes a whole number"),
+        ({"sampling": {"flanks": 70}}, "flanks must be two"),
+        ({"sampling": {"false_ratio": -1}}, "false_ratio takes a number"),
+        ({"sampling": {"ratio": 1}}, "sampling has no option"),
+        ({"seed": -1}, "seed takes"),
+        ({"C": -1}, "C takes"),
+        ({"beta": 2}, "beta takes"),
+        ({"rotate": "no"}, "rotate takes"),
+    ],
+)
+def test_bad_options_are_refused_before_any_file_is_read(options, cause):
+    with pytest.raises(splicecombo.InputError, match=cause):
+        splicecombo.train("absent.fa", "absent.gff3", **options)
+
+
+def test_refine_refuses_transcripts_of_another_genome(
+    data, transcripts, tmp_path, capsys
+):
+    shifted = [
+        t._replace(exons=tuple((a + 7, b + 7) for a, b in t.exons), cds=None)
+        for t in transcripts
+    ]
+    write_transcripts(tmp_path / "known.bed", shifted)
+    files = "--genome", data / "train.fa.gz", "--transcripts", tmp_path / "known.bed"
+    svm = Path(__file__).parent / "released" / "1" / "svm.npz"
+    assert run("refine", svm, *files, "-o", tmp_path / "model.npz") == 1
+    assert "of this genome?" in capsys.readouterr().err
+
+
+def test_junctions_alone_train_a_model_with_context(data, transcripts, tmp_path):
+    introns = {(t.contig, *i, t.strand) for t in transcripts for i in t.introns}
+    (tmp_path / "SJ.out.tab").write_text(
+        "".join(
+            f"{contig}\t{start + 1}\t{end}\t{1 + (strand == '-')}\t0\t0\t9\t0\t30\n"
+            for contig, start, end, strand in sorted(introns)
+        )
+    )
+    model = splicecombo.train(data / "train.fa.gz", tmp_path / "SJ.out.tab")
+    assert model.context is not None
+    for figures in measure(model, data, tmp_path):
+        assert figures["average_precision"] > 0.9
+        assert figures["calibration_gap"] < 0.06
+
+
+def test_sequences_too_short_for_the_chain_give_a_local_model(
+    data, transcripts, tmp_path
+):
+    with (tmp_path / "gapped.fa").open("w") as stream:
+        for name, codes in read_genome(data / "train.fa.gz"):
+            codes[np.arange(len(codes)) % 900 < 10] = 4
+            stream.write(f">{name}\n{decode(codes)}\n")
+    model = splicecombo.train(tmp_path / "gapped.fa", data / "train.gff3.gz")
+    assert model.context is None
+    assert measure(model, data, tmp_path)[0]["average_precision"] > 0.8
 
 
 def test_too_few_genes_are_refused(data, transcripts, tmp_path, capsys):

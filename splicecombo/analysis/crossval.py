@@ -17,7 +17,7 @@ from splicecombo.core.windows import Windows
 from splicecombo.formats.windows.layout import dinucleotide_column
 from splicecombo.stages.classifier import SpliceSiteClassifier
 from splicecombo.stages.folds import Split, make_folds
-from splicecombo.stages.methods import Settings, build_stages, has_setting
+from splicecombo.stages.methods import Parameters, build_stages, has_setting
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ class Fold(NamedTuple):
     scores: np.ndarray
     """Less the threshold, so that calls are positive."""
     threshold: float
-    settings: Settings
+    settings: Parameters
     metrics: Metrics
 
 
@@ -93,7 +93,7 @@ class Trial:
 
 class _Job(NamedTuple):
     trial: Trial
-    settings: Settings
+    settings: Parameters
     training: Windows
     training_rows: np.ndarray
     test_rows: np.ndarray
@@ -104,7 +104,7 @@ def compare_methods(
     methods: Sequence[str],
     protocol: Protocol,
     *,
-    settings: Settings | None = None,
+    settings: Parameters | None = None,
     flanks: Sequence[int] = (),
     test: Mapping[str, Windows] | None = None,
     threads: int = 1,
@@ -146,7 +146,7 @@ def compare_methods(
 
 
 def _settings_by_method(
-    methods: Sequence[str], settings: Settings
+    methods: Sequence[str], settings: Parameters
 ) -> dict[str, dict[str, Any]]:
     chosen = {}
     for method in methods:

@@ -9,18 +9,17 @@ import numpy as np
 
 from splicecombo.core.contig_names import ContigMatcher
 from splicecombo.core.errors import InputError
+from splicecombo.core.forms import sigmoid
 from splicecombo.core.parallel import ordered_map
 from splicecombo.core.regions import Regions
 from splicecombo.core.sites import ACCEPTOR, AG, DONOR, dinucleotide_start
+from splicecombo.core.strand import Strand
 from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.formats.sites.readers import Predictions, read_predictions
 from splicecombo.model.cases import CaseBase
 from splicecombo.model.model import Model
-from splicecombo.model.scorers import sigmoid
 from splicecombo.scan.batches import Batch
 from splicecombo.scan.genome import Scored, genome_batches, score_batch
-from splicecombo.scan.strand import Strand
-from splicecombo.scan.windows import cut_windows, encode_windows
 from splicecombo.stages.cbr import similarity
 
 log = logging.getLogger(__name__)
@@ -49,7 +48,7 @@ def explain(
     """Yield a header, then rows of evidence for each site that a file lists."""
     if any(part.cases is None for part in model.sites.values()):
         raise InputError(
-            f"the {model.card['method']} method keeps no cases to explain with"
+            f"the {model.settings.method} method keeps no cases to explain with"
         )
     wanted = _chosen(read_predictions(sites), regions)
     if not wanted:
@@ -106,17 +105,15 @@ def _explain_batch(
             assert part.cases is not None
             asked = _positions(batch, wanted, site_type, reverse)
             positions = np.intersect1d(asked, candidates[site_type]).astype(np.int32)
-            own = np.flatnonzero((scored.motif != AG) == (site_type == DONOR))
-            row_of = dict(zip(scored.position[own].tolist(), own.tolist(), strict=True))
+            own = np.flatnonzero((scored.sites.motif != AG) == (site_type == DONOR))
+            row_of = dict(
+                zip(scored.sites.position[own].tolist(), own.tolist(), strict=True)
+            )
             links = _Links(scored, batch, reverse)
             for first in range(0, len(positions), _BLOCK):
                 some = positions[first : first + _BLOCK]
-                windows = cut_windows(
-                    strand.codes, some, part.upstream, part.downstream
-                )
-                nearest = _nearest_cases(
-                    part.cases, encode_windows(part, windows), count
-                )
+                features = part.scorer.encode(strand, some, part.flanks)
+                nearest = _nearest_cases(part.cases, features.T, count)
                 pieces, offsets, _ = batch.locate(some, reverse)
                 for position, piece, offset, near in zip(
                     some.tolist(), pieces, offsets.tolist(), nearest, strict=True
@@ -126,7 +123,10 @@ def _explain_batch(
                     chances: list[float | None] = [None, None]
                     if row is not None:
                         odds = np.array(
-                            [scored.log_odds[row], scored.local_log_odds[row]]
+                            [
+                                scored.sites.log_odds[row],
+                                scored.sites.local_log_odds[row],
+                            ]
                         )
                         chances = sigmoid(odds).tolist()
                         evidence = links.partners(row, name) + evidence
@@ -188,17 +188,15 @@ class _Links:
     """Finds the sites across the exon and across the intron from a linked site."""
 
     def __init__(self, scored: Scored, batch: Batch, reverse: bool) -> None:
-        self._chain, self._sign = scored.chain, "+-"[reverse]
-        if scored.chain is not None:
-            linked = scored.chain[0]
+        self._chain, self._sign = scored.chained, "+-"[reverse]
+        if (linked := scored.linked) is not None:
             self._node_of = {row: node for node, row in enumerate(linked.row.tolist())}
             self._offsets = batch.locate(linked.sites.graph.position, reverse).offset
 
     def partners(self, row: int, contig: str) -> list[Row]:
         if self._chain is None or (node := self._node_of.get(row)) is None:
             return []
-        chained = self._chain[1]
-        graph, posterior = chained.sites.graph, chained.posterior
+        graph, posterior = self._chain.sites.graph, self._chain.posterior
         found = [
             (
                 "exon_partner",

@@ -4,20 +4,19 @@ import numpy as np
 
 from splicecombo.chain.forward_backward import (
     NONCODING,
-    POOL_LENGTHS,
     Terms,
     forward_backward,
 )
 from splicecombo.chain.graph import Graph
 from splicecombo.chain.potentials import (
-    INTRON_KNOTS,
-    SHAPES,
+    LOG_ODDS,
     ChainInputs,
     Potentials,
+    potential_shapes,
 )
+from splicecombo.chain.shape import Shape
+from splicecombo.core.forms import sigmoid
 from splicecombo.core.progress import with_progress
-from splicecombo.local.features import SUMMARY_ROWS
-from splicecombo.model.scorers import sigmoid
 
 _STEPS = 400
 _RUNS = 8
@@ -49,6 +48,7 @@ def fit_chain(
     sites: ChainInputs,
     labels: np.ndarray,
     usable: np.ndarray,
+    shape: Shape,
     density: float,
     seed: int,
 ) -> Potentials:
@@ -59,7 +59,9 @@ def fit_chain(
     random = np.random.default_rng(seed)
     mean = sites.inputs.mean(1, dtype=np.float64)
     spread = np.array([row.std() for row in sites.inputs], np.float64) + 1e-3
-    start = _rescale(_first_guess(density), -mean / spread, 1 / spread)
+    start = _rescale(
+        _first_guess(shape, len(mean), density), -mean / spread, 1 / spread
+    )
     origin = _flatten(start)
     rates, shrinkage = (
         np.repeat(by_field, [field.size for field in start])
@@ -75,10 +77,11 @@ def fit_chain(
         range(1, _STEPS + 1), "Fitting the chain", "steps", total=_STEPS
     ):
         rows, batch = _cut_runs(sites, random.choice(centres, _RUNS))
-        local = sigmoid(batch.inputs[SUMMARY_ROWS])
+        local = sigmoid(batch.log_odds)
         standard = ((batch.inputs - mean[:, None]) / spread[:, None]).astype(np.float32)
         slope = loss_gradient(
-            _unflatten(vector),
+            _unflatten(vector, start),
+            shape,
             batch._replace(inputs=standard),
             local,
             labels[rows],
@@ -92,11 +95,12 @@ def fit_chain(
             momentum / (1 - 0.8**step) / np.sqrt(energy / (1 - 0.95**step) + 1e-12)
         )
         vector -= rates * min(1, 1.5 * (1 - step / _STEPS)) * direction
-    return _rescale(_unflatten(vector), mean, spread)
+    return _rescale(_unflatten(vector, start), mean, spread)
 
 
 def loss_gradient(
     chain: Potentials,
+    shape: Shape,
     sites: ChainInputs,
     local: np.ndarray,
     labels: np.ndarray,
@@ -109,22 +113,22 @@ def loss_gradient(
     those slopes (Domke 2010). So two passes give all of it. A little of the local
     probability is mixed in, lest sites that fit no path rule the loss.
     """
-    weights = chain.weights(sites)
-    counts = forward_backward(sites.graph, weights)[0]
+    weights = chain.weights(sites, shape)
+    counts = forward_backward(sites.graph, weights, shape)[0]
     mixed = (1 - _LOCAL_SHARE) * counts.site.sum(0) + _LOCAL_SHARE * local.astype(
         np.float64
     )
     slopes = usable * (1 - _LOCAL_SHARE) / np.where(labels, -mixed, 1 + 1e-6 - mixed)
     nudged = weights._replace(site=weights.site * np.exp(_NUDGE * slopes))
-    moved = forward_backward(sites.graph, nudged)[0]
+    moved = forward_backward(sites.graph, nudged, shape)[0]
     change = Terms(*((a - b) / _NUDGE for a, b in zip(moved, counts, strict=True)))
-    return chain.statistics(sites, change)
+    return chain.statistics(sites, change, shape)
 
 
-def _first_guess(density: float) -> Potentials:
+def _first_guess(shape: Shape, inputs: int, density: float) -> Potentials:
     """Start from likelihood ratios and flat lengths, with six introns a gene."""
-    guess = Potentials(*map(np.zeros, SHAPES))
-    guess.slopes[:, :2, SUMMARY_ROWS] = 0.8
+    guess = Potentials(*map(np.zeros, potential_shapes(shape, inputs + LOG_ODDS)))
+    guess.slopes[:, :2, LOG_ODDS] = 0.8
     guess.intercepts[:, 0] = -0.8 * np.log(density) - 1
     guess.intercepts[:, 0, NONCODING] -= 1
     guess.intercepts[:, 1] = np.log([[1 / 6], [density / 6]]) - 1
@@ -132,9 +136,9 @@ def _first_guess(density: float) -> Potentials:
     guess.ends[:] = 0.5, 0, -5
     guess.exon[:] = np.log(1 / 300)
     guess.exon[:, :2] -= 2
-    guess.intron[:] = np.log(0.4 / 200) - 3 * (np.array(INTRON_KNOTS) < 40)
-    guess.pool[0] = np.log(0.2 / np.array(POOL_LENGTHS))[:, None]
-    guess.pool[1] = np.log(density * np.array(POOL_LENGTHS))[:, None] - 1
+    guess.intron[:] = np.log(0.4 / 200) - 3 * (np.array(shape.intron_knots) < 40)
+    guess.pool[0] = np.log(0.2 / np.array(shape.pool_lengths))[:, None]
+    guess.pool[1] = np.log(density * np.array(shape.pool_lengths))[:, None] - 1
     guess.pool[2] = -2
     guess.coding[:] = 0.3
     return guess
@@ -174,6 +178,6 @@ def _flatten(chain: Potentials) -> np.ndarray:
     return np.concatenate([field.ravel() for field in chain], dtype=np.float64)
 
 
-def _unflatten(vector: np.ndarray) -> Potentials:
-    fields = np.split(vector, np.cumsum([np.prod(shape) for shape in SHAPES])[:-1])
-    return Potentials(*map(np.reshape, fields, SHAPES))
+def _unflatten(vector: np.ndarray, like: Potentials) -> Potentials:
+    fields = np.split(vector, np.cumsum([field.size for field in like])[:-1])
+    return Potentials(*map(np.reshape, fields, map(np.shape, like)))

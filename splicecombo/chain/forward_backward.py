@@ -16,21 +16,19 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from splicecombo.chain.graph import (
-    LONGEST_NONCODING_EXON,
     START,
     Graph,
     Joins,
     entry_phase,
     find_joins,
 )
+from splicecombo.chain.shape import Shape
 from splicecombo.core.jit import kernel
 
 Floats = NDArray[np.float64]
 
 STATES = 4
 NONCODING = 3
-POOL_LENGTHS = (400.0, 3000.0, 25000.0)
-POOLS = len(POOL_LENGTHS)
 _MAX_LOG_GAIN = 80.0
 """Keeps an exon's weight within single precision."""
 
@@ -97,20 +95,23 @@ class _Work(NamedTuple):
 
 
 def forward_backward(
-    graph: Graph, weights: Terms, count_joins: bool = True
+    graph: Graph, weights: Terms, shape: Shape, count_joins: bool = True
 ) -> tuple[Terms, Posterior]:
     """Return the expected count of every term, and each site's surroundings.
 
     Only training needs `count_joins`; without it, exons and introns are miscounted.
     """
-    sites, joins = len(graph.position), find_joins(graph)
+    sites, joins = len(graph.position), find_joins(graph, shape)
     gain = joins.exon_score * np.float32(weights.coding[0])
     np.exp(np.minimum(gain, _MAX_LOG_GAIN, out=gain), out=gain)
     decay = np.divide.outer(
-        joins.anchor_distance, -np.array(POOL_LENGTHS), dtype=np.float32
+        joins.anchor_distance, -np.array(shape.pool_lengths), dtype=np.float32
     )
     forward, backward = (
-        _Sums(np.empty((sites + 1, STATES)), np.empty((sites + 1, POOLS, STATES)))
+        _Sums(
+            np.empty((sites + 1, STATES)),
+            np.empty((sites + 1, len(shape.pool_lengths), STATES)),
+        )
         for _ in range(2)
     )
     forward.pools[START], backward.pools[START] = weights.pool[1], 0
@@ -122,8 +123,8 @@ def forward_backward(
         *np.empty((3, STATES, sites)), *(np.zeros(term.shape) for term in weights[3:])
     )
     posterior = Posterior(*(np.empty(sites, t) for t in ("f4", "f8", "i4", "f8")))
-    _forward(graph, joins, weights, work, counts, posterior)
-    _backward(graph, joins, weights, work, counts, posterior, count_joins)
+    _forward(graph, joins, weights, shape, work, counts, posterior)
+    _backward(graph, joins, weights, shape, work, counts, posterior, count_joins)
     counts.pool[1] = weights.pool[1] * backward.pools[START]
     return counts, posterior
 
@@ -133,6 +134,7 @@ def _forward(
     graph: Graph,
     joins: Joins,
     weights: Terms,
+    shape: Shape,
     work: _Work,
     counts: Terms,
     posterior: Posterior,
@@ -165,7 +167,7 @@ def _forward(
                     noncoding = (
                         scale * weights.exon[1, length] * states[other, NONCODING]
                     )
-                    noncoding *= length <= LONGEST_NONCODING_EXON
+                    noncoding *= length <= shape.longest_noncoding_exon
                     opened[NONCODING] += noncoding
                     for phase in range(3):
                         entry = entry_phase(phase, length)
@@ -185,7 +187,7 @@ def _forward(
                     counts.opener[state, site] = opener
                     total = (into[state] + cap + opener) * weights.site[state, site]
                     states[site, state] = total
-                    for k in range(POOLS):
+                    for k in range(len(shape.pool_lengths)):
                         left = carried * work.decay[site, k]
                         pools[site, k, state] = pools[anchor, k, state] * left + total
                         after_pools[site, k, state] = 0.0
@@ -205,7 +207,7 @@ def _forward(
                 total = 1.0
                 for state in range(STATES):
                     flow = into[state]
-                    for k in range(POOLS):
+                    for k in range(len(shape.pool_lengths)):
                         left = carried * work.decay[site, k] * weights.pool[0, k, state]
                         flow += pools[anchor, k, state] * left
                     into[state] = flow = flow * weights.site[state, site]
@@ -218,12 +220,12 @@ def _forward(
         # The stretch ends between genes or inside an intron.
         origin = position[first] - room[0, first] if donor == START else position[donor]
         distance, total = position[last] + room[1, last] - origin, 1.0
-        for k in range(POOLS):
-            into[k] = shrink[donor] * math.exp(-distance / POOL_LENGTHS[k])
+        for k in range(len(shape.pool_lengths)):
+            into[k] = shrink[donor] * math.exp(-distance / shape.pool_lengths[k])
             for state in range(STATES):
                 total += pools[donor, k, state] * into[k] * weights.pool[2, k, state]
         work.between[last] = 1 / total
-        for k in range(POOLS):
+        for k in range(len(shape.pool_lengths)):
             for state in range(STATES):
                 weight = into[k] * weights.pool[2, k, state] / total
                 after_pools[donor, k, state] += weight
@@ -235,6 +237,7 @@ def _backward(
     graph: Graph,
     joins: Joins,
     weights: Terms,
+    shape: Shape,
     work: _Work,
     counts: Terms,
     posterior: Posterior,
@@ -255,7 +258,7 @@ def _backward(
         if is_donor[site]:
             for state in range(STATES):
                 total = after[site, state]
-                for k in range(POOLS):
+                for k in range(len(shape.pool_lengths)):
                     pooled, left = after_pools[site, k, state], work.decay[site, k]
                     after_pools[anchor, k, state] += pooled * left * carried
                     total += pooled
@@ -282,7 +285,7 @@ def _backward(
                         coding_sum += share * joins.exon_score[uint64(exon), phase]
                     handed += opening[phase] * (start_length[phase, site] < length)
                 handed *= scale * weights.exon[1, length]
-                handed *= length <= LONGEST_NONCODING_EXON
+                handed *= length <= shape.longest_noncoding_exon
                 after[other, NONCODING] += handed
                 share = handed * states[other, NONCODING]
                 if count_joins:
@@ -302,7 +305,7 @@ def _backward(
                 counts.cap[state, site] = states[site, state] * ending
                 counts.site[state, site] = states[site, state] * total
                 onward[state] = total = total * weights.site[state, site] * shrink[site]
-                for k in range(POOLS):
+                for k in range(len(shape.pool_lengths)):
                     left = carried * work.decay[site, k] * weights.pool[0, k, state]
                     after_pools[anchor, k, state] += left * total
                     if count_joins:

@@ -6,18 +6,11 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
+from splicecombo.chain.shape import Shape
 from splicecombo.core.jit import helper, kernel
 
-LONGEST_EXON = 3000
-LONGEST_NONCODING_EXON = 400
-SHORT_INTRON = 250
-"""Introns below this length are joins; the chain carries longer ones in pools."""
-LOOK_BACK = 48
-"""The most sites examined for a partner, which bounds the work in repeats."""
 START = -1
 """Stands for the start of a stretch where a site is expected."""
-_CODING_KNEE = 10.0
-"""Beyond this, an exon's coding score counts as its square root."""
 
 
 class Graph(NamedTuple):
@@ -63,31 +56,37 @@ def entry_phase(phase: int, length: uint64) -> uint64:
     return (uint64(phase) + length + length) % uint64(3)  # phase - length, unsigned
 
 
-def find_joins(graph: Graph) -> Joins:
+def find_joins(graph: Graph, shape: Shape) -> Joins:
     """List the joins of a strand, in time linear in its sites."""
     columns = np.empty((6, len(graph.position)), np.int32)
     joins = Joins._make([*columns, np.empty((0, 3), np.float32)])
-    joins = joins._replace(exon_score=np.empty((_reach(graph, joins), 3), np.float32))
-    _score_exons(graph, joins, joins.exon_score.ravel())
+    joins = joins._replace(
+        exon_score=np.empty((_reach(graph, joins, shape), 3), np.float32)
+    )
+    _score_exons(graph, joins, np.float32(shape.coding_knee), joins.exon_score.ravel())
     return joins
 
 
 @kernel
-def _reach(graph: Graph, joins: Joins) -> int:
+def _reach(graph: Graph, joins: Joins, shape: Shape) -> int:
     """Fill all but the scores; return the number of exons."""
     position, is_donor, bounds, room, open_length = graph[:5]
-    exons = 0
+    exons, longest_intron = 0, shape.intron_knots[-1] - 1
     for stretch in range(len(bounds) - 1):
         first = bounds[stretch]
         acceptor = donor = START
         for site in range(first, bounds[stretch + 1]):
             joins.last_acceptor[site], joins.last_donor[site] = acceptor, donor
             joins.first_exon[site] = exons
-            longest = LONGEST_NONCODING_EXON
+            longest = shape.longest_noncoding_exon
             for phase in range(3):
                 longest = max(longest, int(open_length[phase, site]))
-            limit = position[site] - (longest if is_donor[site] else SHORT_INTRON - 1)
-            before, earliest, acceptors = site - 1, max(first, site - LOOK_BACK), 0
+            limit = position[site] - (longest if is_donor[site] else longest_intron)
+            before, earliest, acceptors = (
+                site - 1,
+                max(first, site - shape.look_back),
+                0,
+            )
             while before >= earliest and position[uint64(before)] >= limit:
                 acceptors += not is_donor[uint64(before)]
                 before -= 1
@@ -108,7 +107,9 @@ def _reach(graph: Graph, joins: Joins) -> int:
 
 
 @kernel
-def _score_exons(graph: Graph, joins: Joins, scores: NDArray[np.float32]) -> None:
+def _score_exons(
+    graph: Graph, joins: Joins, knee: np.float32, scores: NDArray[np.float32]
+) -> None:
     position, coding, at = graph.position, graph.coding, 0
     for donor in range(len(position)):
         acceptor = joins.last_acceptor[donor] if graph.is_donor[donor] else START
@@ -121,4 +122,4 @@ def _score_exons(graph: Graph, joins: Joins, scores: NDArray[np.float32]) -> Non
             at += 3
             acceptor = joins.last_acceptor[other]
     for k in range(len(scores)):
-        scores[k] /= np.sqrt(np.float32(1) + abs(scores[k]) / np.float32(_CODING_KNEE))
+        scores[k] /= np.sqrt(np.float32(1) + abs(scores[k]) / knee)

@@ -5,17 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicecombo.chain.forward_backward import NONCODING, POOLS, STATES, Floats, Terms
-from splicecombo.chain.graph import LONGEST_EXON, SHORT_INTRON, Graph
+from splicecombo.chain.forward_backward import NONCODING, STATES, Floats, Terms
+from splicecombo.chain.graph import Graph
+from splicecombo.chain.shape import Shape
 from splicecombo.core.forms import Features, project
 from splicecombo.core.jit import kernel
-from splicecombo.local.features import SUMMARY_ROWS
 
-INPUTS = SUMMARY_ROWS + 2
-"""Each site's summarised local features, its log-odds, and their positive part."""
+LOG_ODDS = -2
+"""The row of a site's inputs that holds its local log-odds."""
 END_MEASURES = 3
-EXON_KNOTS = (1, 15, 30, 45, 60, 80, 100, 130, 160, 200, 260, 400, 700, 1400, 3000)
-INTRON_KNOTS = (1, 18, 30, 42, 50, 56, 62, 68, 75, 82, 90, 105, 130, 180, 250)
 _LIMIT = np.float32(25)
 
 
@@ -24,31 +22,36 @@ class ChainInputs(NamedTuple):
 
     graph: Graph
     inputs: Features
-    """Shape (INPUTS, site)."""
+    """Shape (input, site): the local blocks' summaries, then the local log-odds and
+    their positive part."""
     ends: Features
     """Shape (END_MEASURES, phase, site): the evidence that coding starts in the exon
     before a donor, or stops in the exon after an acceptor."""
+
+    @property
+    def log_odds(self) -> Features:
+        return self.inputs[LOG_ODDS]
 
 
 class Potentials(NamedTuple):
     """Logarithms of weights. Where an axis has length 2, it is acceptor, then donor."""
 
     slopes: Floats
-    """Shape (2, 6, INPUTS), for the coding and the noncoding site, cap and opener."""
+    """Shape (2, 6, input), for the coding and the noncoding site, cap and opener."""
     intercepts: Floats
     """Shape (2, 3, STATES), for site, cap and opener."""
     ends: Floats
     """Shape (2, 2, END_MEASURES), for the coding cap and opener."""
     exon: Floats
-    """Coding and noncoding, at `EXON_KNOTS`."""
+    """Coding and noncoding, at the shape's knots."""
     intron: Floats
-    """At `INTRON_KNOTS`."""
+    """At the shape's knots."""
     pool: Floats
     coding: Floats
 
-    def weights(self, sites: ChainInputs) -> Terms:
+    def weights(self, sites: ChainInputs, shape: Shape) -> Terms:
         """Return the weight of every term on a strand."""
-        linear = project(sites.inputs, self.slopes.reshape(-1, INPUTS))
+        linear = project(sites.inputs, self.slopes.reshape(12, -1))
         ends = project(sites.ends.reshape(END_MEASURES, -1), self.ends.reshape(4, -1))
         logs = np.empty((3, STATES, linear.shape[1]), np.float32)
         _choose_logs(
@@ -59,10 +62,14 @@ class Potentials(NamedTuple):
             logs,
         )
         site, cap, opener = np.exp(logs, out=np.empty(logs.shape), dtype=np.float32)
-        exon, intron = _length_weights(*map(tuple, self.exon), tuple(self.intron))
+        exon, intron = _length_weights(
+            shape, *map(tuple, self.exon), tuple(self.intron)
+        )
         return Terms(site, cap, opener, exon, intron, np.exp(self.pool), self.coding)
 
-    def statistics(self, sites: ChainInputs, counts: Terms) -> "Potentials":
+    def statistics(
+        self, sites: ChainInputs, counts: Terms, shape: Shape
+    ) -> "Potentials":
         """Apply the transpose of the linear map in `weights` to counts of terms."""
         donor = sites.graph.is_donor
         nodes = np.array([~donor, donor])[:, None, None] * np.array(
@@ -74,35 +81,38 @@ class Potentials(NamedTuple):
             outputs @ sites.inputs.T,
             nodes.sum(3),
             coding[:, 1:].reshape(2, 2, -1) @ sites.ends.reshape(END_MEASURES, -1).T,
-            np.array([_at_knots(row, EXON_KNOTS) for row in counts.exon]),
-            _at_knots(counts.intron, INTRON_KNOTS),
+            np.array([_at_knots(row, shape.exon_knots) for row in counts.exon]),
+            _at_knots(counts.intron, shape.intron_knots),
             counts.pool,
             counts.coding,
         )
 
 
-SHAPES = (
-    (2, 6, INPUTS),
-    (2, 3, STATES),
-    (2, 2, END_MEASURES),
-    (2, len(EXON_KNOTS)),
-    (len(INTRON_KNOTS),),
-    (3, POOLS, STATES),
-    (1,),
-)
-"""Of the fields of `Potentials`."""
+def potential_shapes(shape: Shape, summary_size: int) -> tuple[tuple[int, ...], ...]:
+    """Return the array shape of each field of `Potentials`."""
+    return (
+        (2, 6, summary_size - LOG_ODDS),
+        (2, 3, STATES),
+        (2, 2, END_MEASURES),
+        (2, len(shape.exon_knots)),
+        (len(shape.intron_knots),),
+        (3, len(shape.pool_lengths), STATES),
+        (1,),
+    )
 
 
 @lru_cache(1)
 def _length_weights(
-    coding: tuple, noncoding: tuple, intron: tuple
+    shape: Shape, coding: tuple, noncoding: tuple, intron: tuple
 ) -> tuple[Floats, Floats]:
     """Return the weights of exons and of short introns, given them at the knots."""
     exons = [
-        np.interp(np.arange(LONGEST_EXON + 1), EXON_KNOTS, heights)
+        np.interp(np.arange(shape.exon_knots[-1] + 1), shape.exon_knots, heights)
         for heights in (coding, noncoding)
     ]
-    introns = np.interp(np.arange(SHORT_INTRON + 1), INTRON_KNOTS, intron)
+    introns = np.interp(
+        np.arange(shape.intron_knots[-1] + 1), shape.intron_knots, intron
+    )
     return np.exp(exons), np.exp(introns)
 
 

@@ -81,8 +81,8 @@ def run(args: argparse.Namespace) -> None:
     from splicecombo.analysis.crossval import Protocol, compare_methods
     from splicecombo.analysis.crossval_report import REPORT_FILES, write_report
     from splicecombo.formats.output import check_folder
-    from splicecombo.model.window_archive import load_windows
     from splicecombo.stages.methods import DEFAULT_METHOD
+    from splicecombo.training.windows_file import load_windows
 
     check_folder(args.output, REPORT_FILES, options.paths_of(args, InputPath))
     protocol = Protocol(

@@ -19,7 +19,7 @@ from splicecombo.cli.window_options import add_sampling, add_window_shape, sampl
 from splicecombo.core.errors import InputError
 
 if TYPE_CHECKING:
-    from splicecombo.model.window_archive import WindowSet
+    from splicecombo.training.windows_file import WindowSet
 
 EXAMPLES = """examples:
   splicecombo extract --genome genome.fa --transcripts known.bed -o windows.npz
@@ -57,8 +57,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from splicecombo.formats.window_files import export_windows
-    from splicecombo.model.window_archive import save_window_set
     from splicecombo.training.extract import log_windows
+    from splicecombo.training.windows_file import save_window_set
 
     ready_cut = args.true or args.false
     content = _read_ready_cut(args) if ready_cut else _cut_from_genome(args)
@@ -76,7 +76,8 @@ def run(args: argparse.Namespace) -> None:
 
 def _read_ready_cut(args: argparse.Namespace) -> "WindowSet":
     from splicecombo.formats.window_files import read_labelled_windows
-    from splicecombo.model.window_archive import WindowSet
+    from splicecombo.model.settings import Settings
+    from splicecombo.training.windows_file import WindowSet
 
     if not (args.true and args.false and args.type):
         raise InputError("ready-cut windows need --true, --false and --type")
@@ -86,13 +87,13 @@ def _read_ready_cut(args: argparse.Namespace) -> "WindowSet":
                 f"--{name.replace('_', '-')} does not go with --true and --false"
             )
     windows = read_labelled_windows(args.true, args.false, args.type, args.junction)
-    card = {"method": args.method, "seed": args.seed, "source": "windows"}
-    return WindowSet({args.type: windows}, card)
+    return WindowSet({args.type: windows}, Settings(args.method, args.seed))
 
 
 def _cut_from_genome(args: argparse.Namespace) -> "WindowSet":
     from splicecombo.formats.annotations.bed import read_transcripts
     from splicecombo.formats.genomes.regions import read_regions
+    from splicecombo.model.settings import Settings
     from splicecombo.training.extract import extract_windows
 
     if not (args.genome and args.transcripts):
@@ -101,13 +102,9 @@ def _cut_from_genome(args: argparse.Namespace) -> "WindowSet":
         )
     if args.junction is not None:
         raise InputError("--junction is for ready-cut windows; here, use --flanks")
-    return extract_windows(
-        args.genome,
+    regions, transcripts = (
+        read_regions(args.regions),
         read_transcripts(args.transcripts),
-        method=args.method,
-        site_type=args.type,
-        regions=read_regions(args.regions),
-        seed=args.seed,
-        threads=args.threads,
-        **sampling_of(args),
     )
+    settings = Settings.from_options(args.method, regions, args.seed, sampling_of(args))
+    return extract_windows(args.genome, transcripts, settings, args.type, args.threads)

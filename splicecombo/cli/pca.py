@@ -26,9 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from splicecombo.model.window_archive import load_window_set
     from splicecombo.training.stage_file import save_training
     from splicecombo.training.steps import run_pca
+    from splicecombo.training.windows_file import load_window_set
 
     windows = load_window_set(args.windows)
     training = run_pca(windows, args.method, settings_of(args), args.threads)

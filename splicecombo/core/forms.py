@@ -3,12 +3,14 @@
 BLAS would do the same, but its rounding depends on a site's place in the batch.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from splicecombo.core.jit import kernel
+from splicecombo.core.jit import helper, kernel
+from splicecombo.core.records import require
 
 Features = NDArray[np.float32]
 
@@ -31,6 +33,20 @@ class QuadraticForm(NamedTuple):
         tile = np.empty((size + 5, _TILE), np.float32)
         _quadratic(np.ascontiguousarray(features), self, matrix, tile, scores)
         return scores
+
+    def check(self, size: int) -> None:
+        require(self.centre.shape == (size,), "SVM")
+        require(self.matrix.shape == (size + 1, size + 1), "SVM")
+
+
+def sigmoid(log_odds: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -60, 60)))
+
+
+@helper
+def signed_root(value: float) -> float:
+    """Shorten both tails, which would otherwise rule a quadratic form."""
+    return math.copysign(np.sqrt(abs(value)), value)
 
 
 def project(features: Features, weights: np.ndarray) -> Features:

@@ -43,11 +43,13 @@ def opposite_strand(codes: Codes) -> Codes:
     return opposite
 
 
-def window_words(windows: Codes, junction: int) -> tuple[Words, Positions]:
-    """Lay windows end to end; return their words and their junctions' positions."""
-    count, width = windows.shape
-    padded = np.append(windows, np.full(WORD, UNKNOWN, np.uint8))
-    return read_words(padded), junction + width * np.arange(count, dtype=np.int32)
+def segment_sums(
+    words: Words, positions: Positions, segments: Segments, tables: NDArray[np.int16]
+) -> NDArray[np.int32]:
+    """Return each segment's sum of table entries, with shape (segment, site)."""
+    sums = np.empty((len(segments), len(positions)), np.int32)
+    sum_words(words, positions, segments, tables, sums)
+    return sums
 
 
 def find_candidates(codes: Codes) -> tuple[Positions, Positions]:

@@ -1,16 +1,57 @@
-"""Fit the map from a classifier's scores to probabilities."""
+"""The map from a classifier's scores to probabilities."""
+
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
+from numpy.typing import NDArray
 
-from splicecombo.model.scorers import Calibration
+from splicecombo.core.jit import helper, kernel
+from splicecombo.core.records import require
 
 _QUANTILES = (0.01, 0.04, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
 _BINS = 1000
 _STIFFNESS = 1.0
 _MIN_SLOPE = 0.05
 _FAR = 50.0
+
+
+class Calibration(NamedTuple):
+    """A rising, piecewise linear map from a classifier's score to log-odds."""
+
+    scores: NDArray[np.float64]
+    log_odds: NDArray[np.float64]
+    gc_offset: float
+    """Added for GC donors, which have their own prior."""
+
+    def apply(self, scores: np.ndarray, is_gc: np.ndarray) -> NDArray[np.float32]:
+        log_odds = np.empty(len(scores), np.float32)
+        _calibrate_all(self, scores, is_gc, log_odds)
+        return log_odds
+
+    def check(self) -> None:
+        scores = self.scores
+        matched = scores.ndim == 1 and scores.shape == self.log_odds.shape
+        require(matched and len(scores) > 1 and np.diff(scores).all(), "calibration")
+
+
+@helper
+def calibrate(line: Calibration, score: float, is_gc: bool) -> np.float32:
+    """Return the log-odds of one site."""
+    # With so few knots, counting those below a score is far quicker than a search.
+    knots, heights, gc_offset = line
+    held, k = min(max(score, knots[0]), knots[-1]), 0
+    for inner in range(1, len(knots) - 1):
+        k += held >= knots[inner]
+    slope = (heights[k + 1] - heights[k]) / (knots[k + 1] - knots[k])
+    return np.float32(slope * (held - knots[k]) + heights[k] + gc_offset * is_gc)
+
+
+@kernel
+def _calibrate_all(
+    line: Calibration, scores: np.ndarray, is_gc: np.ndarray, log_odds: np.ndarray
+) -> None:
+    for site in range(len(scores)):
+        log_odds[site] = calibrate(line, scores[site], is_gc[site])
 
 
 def fit_calibration(
@@ -21,6 +62,9 @@ def fit_calibration(
     The scores must be of cases that the classifier was not fitted on, and the weights
     must restore the real ratio of false to true sites.
     """
+    from scipy.optimize import minimize
+    from scipy.special import expit
+
     centre, spread = np.median(scores[labels]), scores[labels].std() + 1e-6
     standard = np.clip((scores - centre) / spread, -_FAR, _FAR)
     inner = np.unique(np.quantile(standard[labels], _QUANTILES))

@@ -5,8 +5,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from splicecombo.core.dna import UNKNOWN, Codes
 from splicecombo.core.jit import kernel
-from splicecombo.core.words import UNIT, Positions, Segments, Words, sum_words
+from splicecombo.core.strand import Flanks
+from splicecombo.core.words import (
+    NO_WORD,
+    UNIT,
+    WORD,
+    Positions,
+    Segments,
+    Words,
+    sum_words,
+)
+from splicecombo.local.blocks.base import check_segments
 
 
 class Tier(NamedTuple):
@@ -27,19 +38,51 @@ class Tier(NamedTuple):
         """Return the log-odds that each candidate is a true site."""
         return self.sums(words, positions) / UNIT + self.intercept
 
+    def partial_log_odds(self, windows: Codes, junction: int) -> np.ndarray:
+        """Return `log_odds`, averaging each word's odds over its unknown bases.
+
+        In `log_odds`, one unknown base costs all six words that hold it.
+        """
+        total = np.full(len(windows), self.intercept)
+        for (first, count, step), table in zip(self.segments, self.tables, strict=True):
+            odds = np.exp(table[:NO_WORD] / UNIT).reshape((UNKNOWN,) * WORD)
+            for axis in range(WORD):
+                odds = np.append(odds, odds.mean(axis, keepdims=True), axis)
+            odds[(UNKNOWN,) * WORD] = 1
+            for at in junction + first + step * np.arange(count):
+                total += np.log(odds[tuple(windows[:, at : at + WORD].T)])
+        return total
+
+
+_UNKNOWN_STRENGTHS = np.empty(0)
+
 
 class Gate(NamedTuple):
     """A tier on the signal alone, then one that adds the near flanks."""
 
     signal: Tier
     near: Tier
+    strengths: NDArray[np.float64] = _UNKNOWN_STRENGTHS
+    """The signal tier's log-odds at each percentile of the true sites, if known."""
 
     def narrow(self, words: Words, positions: Positions) -> Positions:
         """Return the positions that pass both tiers."""
-        for tier in self:
+        for tier in (self.signal, self.near):
             sums = tier.sums(words, positions)
             positions = sums[: _keep(positions, sums, tier.threshold)]
         return positions
+
+    def strength(self, windows: Codes, junction: int) -> np.ndarray:
+        """Return each window's percentile among true sites by its signal, or NaN."""
+        if not len(self.strengths):
+            return np.full(len(windows), np.nan)
+        percentiles = np.linspace(0, 100, len(self.strengths))
+        log_odds = self.signal.partial_log_odds(windows, junction)
+        return np.interp(log_odds, self.strengths, percentiles)
+
+    def check(self, flanks: Flanks) -> None:
+        for tier in (self.signal, self.near):
+            check_segments(tier.segments, flanks, tier.tables)
 
 
 @kernel

@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from splicecombo.core.words import UNIT, Positions, Words
-from splicecombo.local.features import LocalFeatures, read_lane, segment_sums
+from splicecombo.core.forms import Features
+from splicecombo.core.words import UNIT, segment_sums
+from splicecombo.local.blocks.base import Sample
+from splicecombo.local.blocks.composition import NEAR, read_lane
+from splicecombo.local.features import Fade, LocalFeatures
 from splicecombo.local.gate import Gate, Tier
-from splicecombo.local.layout import NEAR_COMPOSITION
 
 
 class _Rule(NamedTuple):
@@ -24,31 +26,28 @@ class _Rule(NamedTuple):
 _SIGNAL = _Rule(1e-4, (0.002, 0.01))
 _NEAR = _Rule(4e-4, (0.004, 0.025), 0.2)
 _FADE = _Rule(3e-4, _NEAR.lost)
+GATE_BLOCKS = ("markov", "motifs", "composition")
+"""The blocks that the gate is made from."""
+_HOPELESS, _NEVER = 3.0, 1e6
 _FALSE_RATIO = 4
 _CLOSE = 50
 _MAX_SLOPE = 4
 
 
 def fit_gate(
-    local: LocalFeatures,
-    learnt: np.ndarray,
-    words: Words,
-    positions: Positions,
-    true: np.ndarray,
-    weights: np.ndarray,
-) -> tuple[Gate, np.ndarray]:
-    """Return the gate, and the weights and threshold for `LocalFeatures.fade`.
-
-    `learnt` has the cross-fitted sums of the learnt segments, a row a segment.
-    """
-    layout = local.layout
-    signal, near = layout.signal_rows, layout.near_rows
+    local: LocalFeatures, features: Features, sample: Sample
+) -> tuple[Gate, Fade]:
+    """Fit on the sample's cross-fitted features, with shape (feature, site)."""
+    markov, motifs, composition = (local.blocks[name] for name in GATE_BLOCKS)
+    learnt, true, weights = features[local.rows["markov"]], sample.true, sample.weights
+    signal, near = markov.signal_rows, markov.near_rows
     # The last tier also counts the bases close by, and any AG before an acceptor.
-    close = (layout.motifs[:, 0] > -_CLOSE) & (layout.motifs[:, 0] < -3)
-    makeup = read_lane(local.composition, np.arange(4)[:, None]) * (UNIT // 32)
-    sides = layout.composition[NEAR_COMPOSITION]
-    segments = np.r_[layout.motifs[close], sides.repeat(len(makeup), 0)]
-    tables = np.r_[layout.motif_tables[close] * UNIT, np.tile(makeup, (len(sides), 1))]
+    close = (motifs.segments[:, 0] > -_CLOSE) & (motifs.segments[:, 0] < -3)
+    makeup = read_lane(composition.table, np.arange(4)[:, None]) * (UNIT // 32)
+    sides = composition.segments[NEAR]
+    segments = np.r_[motifs.segments[close], sides.repeat(len(makeup), 0)]
+    tables = np.r_[motifs.tables[close] * UNIT, np.tile(makeup, (len(sides), 1))]
+    words, positions = sample.words, sample.positions
     counted = segment_sums(words, positions, segments, tables.astype(np.int16)) / UNIT
 
     def tier(
@@ -66,16 +65,24 @@ def fit_gate(
         )
 
     gate = Gate(
-        tier(learnt[:signal], layout.learnt[:signal], local.tables[:signal], _SIGNAL),
+        tier(
+            learnt[:signal], markov.segments[:signal], markov.tables[:signal], _SIGNAL
+        ),
         tier(
             np.r_[learnt[:near], counted],
-            np.r_[layout.learnt[:near], segments],
-            np.r_[local.tables[:near], tables],
+            np.r_[markov.segments[:near], segments],
+            np.r_[markov.tables[:near], tables],
             _NEAR,
         ),
     )
     slopes, _, threshold = _fit_linear(learnt[:near], true, weights, _FADE)
-    return gate, np.append(slopes, int(threshold * UNIT) / UNIT)
+    fade = Fade(
+        np.append(slopes, int(threshold * UNIT) / UNIT),
+        features.T[~true].mean(0, dtype=np.float64).astype(np.float32),
+        _HOPELESS if np.ptp(weights[~true]) else _NEVER,
+    )
+    signals = gate.signal.log_odds(words, positions[true])
+    return gate._replace(strengths=np.percentile(signals, range(101))), fade
 
 
 def _fit_linear(

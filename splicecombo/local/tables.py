@@ -4,10 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from splicecombo.core.words import NO_WORD, UNIT, WORD
-from splicecombo.local.frames import ENDS_IN_STOP, STOP
-
-_CODING_SMOOTHING = 50.0
-_STARTS_WITH_STOP = ENDS_IN_STOP.reshape(64, 64).T.ravel()
 
 
 def markov_log_probabilities(
@@ -46,12 +42,4 @@ def log_odds_table(
     in_true, in_false = markov_log_probabilities(both, last, smoothing)
     table = np.zeros(true.shape, np.int16)
     table[..., :NO_WORD] = np.round(np.clip(in_true - in_false, -20, 20) * UNIT)
-    return table
-
-
-def coding_table(in_frame: np.ndarray, background: np.ndarray) -> NDArray[np.int16]:
-    """Return the table for `walk_frames`, from counts of codon pairs and any words."""
-    table = log_odds_table(in_frame, background, 3, _CODING_SMOOTHING)
-    table[..., :NO_WORD][..., _STARTS_WITH_STOP] = 0
-    table[..., :NO_WORD][..., ENDS_IN_STOP] = STOP
     return table

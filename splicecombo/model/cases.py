@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from splicecombo.core.records import require
+
 Floats = NDArray[np.float64]
 
 
@@ -23,3 +25,10 @@ class CaseBase(NamedTuple):
     source: NDArray[np.int32]
     offset: NDArray[np.int64]
     reverse: NDArray[np.bool_]
+
+    def check(self) -> None:
+        count, size = self.points.shape
+        require(self.projection.shape == (len(self.centre), size), "case space")
+        columns = self.labels, self.source, self.offset, self.reverse
+        require(all(column.shape == (count,) for column in columns), "cases")
+        require(np.isin(self.source, range(len(self.names))).all(), "case names")

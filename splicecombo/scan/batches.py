@@ -5,6 +5,7 @@ threads, batch sizes, shards and the choice of strand change no result.
 """
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -54,6 +55,7 @@ class Batch:
         joined = [spacer] * (2 * len(parts) + 1)
         joined[1::2] = parts
         self.codes: Codes = np.concatenate(joined)
+        self._stretches: NDArray[np.int32] | None = None
         self.low, self.high = np.array(low), np.array(high)
         self._first = np.cumsum([len(part) for part in joined])[:-1:2]
         self.shift = np.array(start) - self._first
@@ -63,6 +65,25 @@ class Batch:
     def bases(self) -> int:
         """About how many bases it answers for."""
         return int((self.high - self.low).sum())
+
+    def with_codes(self, codes: Codes) -> "Batch":
+        """Return the same pieces with other bases."""
+        batch = copy(self)
+        batch.codes, batch._stretches = codes, None
+        return batch
+
+    def stretches(self, reverse: bool) -> NDArray[np.int32]:
+        """Return the starts and ends of the sequence between gaps, as two rows."""
+        if (forward := self._stretches) is None:
+            forward = self._stretches = self._find_stretches()
+        return len(self.codes) - forward[::-1, ::-1] if reverse else forward
+
+    def _find_stretches(self) -> NDArray[np.int32]:
+        unknown = self.codes == UNKNOWN
+        changes = np.flatnonzero(unknown[1:] != unknown[:-1]) + 1
+        ends, starts = np.r_[0, changes, len(unknown)].reshape(-1, 2).T
+        is_gap = starts - ends >= MIN_GAP
+        return np.array([starts[is_gap][:-1], ends[is_gap][1:]], np.int32)
 
     def locate(self, positions: Positions, reverse: bool) -> Places:
         """Place positions on the batch, or on its reverse complement."""
@@ -115,20 +136,3 @@ def pack_batches(
         del pieces
     if waiting:
         yield Batch(waiting, flank)
-
-
-def find_stretches(codes: Codes) -> NDArray[np.int32]:
-    """Return the starts and ends of the sequence between gaps, as two rows.
-
-    The codes must start and end with a gap, as a batch's do.
-    """
-    unknown = codes == UNKNOWN
-    ends, starts = (
-        np.concatenate(
-            [[0], np.flatnonzero(unknown[1:] != unknown[:-1]) + 1, [len(codes)]]
-        )
-        .reshape(-1, 2)
-        .T
-    )
-    is_gap = starts - ends >= MIN_GAP
-    return np.array([starts[is_gap][:-1], ends[is_gap][1:]], np.int32)

@@ -6,36 +6,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicecombo.chain.links import Linked, link_sites
+from splicecombo.chain.links import Linked
 from splicecombo.context.features import Chained
-from splicecombo.context.stage import apply_context, describe_context
 from splicecombo.core.dna import Contig
+from splicecombo.core.forms import sigmoid
 from splicecombo.core.parallel import ordered_map
 from splicecombo.core.progress import with_progress
 from splicecombo.core.regions import Regions
-from splicecombo.core.sites import DONOR, Sites
-from splicecombo.core.words import Positions
+from splicecombo.core.sites import Sites
+from splicecombo.core.strand import Strand
+from splicecombo.local.scorer import Candidates
 from splicecombo.model.model import Model
-from splicecombo.model.scorers import sigmoid
 from splicecombo.scan.batches import (
     CHUNK_SIZE,
     Batch,
     Piece,
     cut_pieces,
-    find_stretches,
     pack_batches,
 )
-from splicecombo.scan.strand import Strand, pass_gates, score_strand
+from splicecombo.scan.strand import pass_gates, score_and_link
 
 
 class Scored(NamedTuple):
-    """The candidates of one strand that pass the gate: donors, then acceptors."""
+    """One strand of a batch: the candidates that pass the gate, and their chain."""
 
-    position: Positions
-    motif: np.ndarray
-    local_log_odds: np.ndarray
-    log_odds: np.ndarray
-    chain: tuple[Linked, Chained] | None = None
+    sites: Candidates
+    linked: Linked | None
+    chained: Chained | None = None
 
 
 def scan_genome(
@@ -86,48 +83,38 @@ def genome_batches(
         return [p for p in pieces if np.any((starts < p.high) & (ends + 2 > p.low))]
 
     selected = contigs if regions is None else regions.select(contigs)
-    batches = pack_batches(map(wanted, selected), model_flank(model), chunk_size)
+    batches = pack_batches(map(wanted, selected), model.flank, chunk_size)
     return with_progress(batches, "Scanning", "b", lambda batch: batch.bases)
-
-
-def model_flank(model: Model) -> int:
-    """Return how far from a junction the model's local stage reads."""
-    return max(max(part.upstream, part.downstream) for part in model.sites.values())
 
 
 def score_batch(model: Model, batch: Batch) -> list[Scored]:
     """Score a batch; return the forward and then the reverse strand."""
-    context, length = model.context, len(batch.codes)
-    if context is not None:
-        stretches = find_stretches(batch.codes)
-    strands: list[Scored] = []
-    links: list[Linked] = []
-    # The reverse strand copies the bases, so it goes while little else is held.
-    for reverse in (True, False):
-        strand = Strand.read(batch.codes, reverse)
-        passed = pass_gates(strand, strand.find_candidates(), model.sites)
-        found = score_strand(strand, passed, model.sites)
-        local = found.log_odds
-        strands.insert(0, Scored(found.position, found.motif, local, local.copy()))
-        if context is not None:
-            own = length - stretches[::-1, ::-1] if reverse else stretches
-            linked = link_sites(strand, own, found, model.sites[DONOR], context.floor)
-            links.insert(0, linked)
-        del strand, passed, found  # so that the other strand reuses their memory
-    if context is not None:
-        described = describe_context(links, context.chain, length)
-        for side, (linked, (chained, features)) in enumerate(
-            zip(links, described, strict=True)
-        ):
-            apply_context(linked, features, context, strands[side].log_odds)
-            strands[side] = strands[side]._replace(chain=(linked, chained))
+    context = model.context
+    shape = None if context is None else context.shape
+
+    def score(reverse: bool) -> Scored:
+        strand, stretches = Strand.read(batch.codes, reverse), batch.stretches(reverse)
+        passed = pass_gates(model, strand, strand.find_candidates())
+        return Scored(*score_and_link(model, strand, passed, shape, stretches))
+
+    strands = [score(False), score(True)]
+    if context is None:
+        return strands
+    links = [strand.linked for strand in strands if strand.linked is not None]
+    for side, (chained, features) in enumerate(
+        context.describe(links, len(batch.codes))
+    ):
+        context.apply(links[side], features, strands[side].sites.log_odds)
+        strands[side] = strands[side]._replace(chained=chained)
     return strands
 
 
 def _scan_batch(model: Model, cutoff: float, batch: Batch) -> Sites:
     """Return a batch's sites in no order, with a name for each piece."""
     listed = []
-    for reverse, scored in zip((False, True), score_batch(model, batch), strict=True):
+    for reverse, (scored, *_) in zip(
+        (False, True), score_batch(model, batch), strict=True
+    ):
         probability = sigmoid(scored.log_odds)
         rows = np.flatnonzero(probability >= cutoff)
         piece, offset, owned = batch.locate(scored.position[rows], reverse)

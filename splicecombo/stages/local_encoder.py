@@ -1,5 +1,6 @@
 """The default method's encoder: learn the local features' tables, and the gate."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -7,37 +8,29 @@ from numpy.typing import ArrayLike
 
 from splicecombo.core.dna import Codes
 from splicecombo.core.errors import InputError
+from splicecombo.core.genetic_code import STANDARD
 from splicecombo.core.records import build_record, record_tree
 from splicecombo.core.sites import DONOR
+from splicecombo.core.strand import Strand
 from splicecombo.core.windows import FOLDS
 from splicecombo.core.words import (
     NO_WORD,
     WORD,
     Positions,
     Words,
-    count_words,
-    window_words,
 )
-from splicecombo.local.codon_mixture import learn_codon_pairs
-from splicecombo.local.features import (
-    MAKEUP,
-    SHARED_ROWS,
-    LocalFeatures,
-    pack_composition,
-)
+from splicecombo.local.blocks.base import Sample
+from splicecombo.local.blocks.registry import BLOCKS
+from splicecombo.local.features import LocalFeatures
 from splicecombo.local.gate import Gate
 from splicecombo.local.gate_fit import fit_gate
-from splicecombo.local.layout import Layout, fit_layout
-from splicecombo.local.tables import coding_table, log_odds_table
+from splicecombo.local.scorer import SHORTEST_FLANK
 from splicecombo.stages.base import blocks, case_weights, split_classes
 from splicecombo.stages.encoders import WindowEncoder
 
-_SIGNAL_SMOOTHING = 400.0
-_FLANK_SMOOTHING = 1000.0
 _BLOCK = 8192
-_HOPELESS, _NEVER = 3.0, 1e6
 _SHORT_SHARE = 0.45
-_SHORT_FLANKS = (65, 135)
+_SHORT_FLANKS = (SHORTEST_FLANK, 135)
 
 
 class LocalEncoder(WindowEncoder):
@@ -54,12 +47,13 @@ class LocalEncoder(WindowEncoder):
         codon_counts: Shape (2, fold, word): counts of codon pairs in known coding
             sequence, and of words round candidates. If None, reading frames are learnt
             from the true windows by expectation-maximisation.
+        genetic_code: NCBI's number for it.
+        blocks: Names in `BLOCKS`; None takes them all.
     """
 
     features_: dict[str, Any]
     gate_: dict[str, Any]
-    fold_tables_: np.ndarray
-    fold_coding_: np.ndarray
+    fold_features_: dict[str, Any]
 
     def __init__(
         self,
@@ -67,11 +61,15 @@ class LocalEncoder(WindowEncoder):
         site_type: str = DONOR,
         random_state: int | None = 0,
         codon_counts: np.ndarray | None = None,
+        genetic_code: int = STANDARD,
+        blocks: Sequence[str] | None = None,
     ) -> None:
         self.junction = junction
         self.site_type = site_type
         self.random_state = random_state
         self.codon_counts = codon_counts
+        self.genetic_code = genetic_code
+        self.blocks = blocks
 
     def fit(
         self,
@@ -96,106 +94,52 @@ class LocalEncoder(WindowEncoder):
         true, weights = split_classes(y)[1], case_weights(sample_weight, len(codes))
         if codes.shape[1] < WORD:
             raise InputError(f"the default method needs windows of {WORD} nt or more")
-        folds = assign_folds(true, groups, self.random_state)
-        layout = fit_layout(
-            self.site_type, self.junction, codes.shape[1] - self.junction
+        strand, positions = Strand.of_windows(codes, self.junction)
+        sample = Sample(
+            self.site_type,
+            (self.junction, codes.shape[1] - self.junction),
+            strand.words,
+            positions,
+            true,
+            weights,
+            assign_folds(true, groups, self.random_state),
+            self.genetic_code,
+            self.codon_counts,
         )
-        words, positions = window_words(codes, self.junction)
-        local = self._learn_tables(layout, words, positions, true, weights, folds)
+        fitted = {name: BLOCKS[name].fit(sample) for name in self.blocks or BLOCKS}
+        *by_fold, whole = (
+            LocalFeatures({name: block[fold] for name, block in fitted.items()})
+            for fold in range(FOLDS + 1)
+        )
 
-        _cut_some_short(words, positions, self.junction, self.random_state)
-        features = np.empty((len(codes), local.size), np.float32)
-        for fold, without in enumerate(self.fold_features()):
-            members = np.flatnonzero(folds == fold)
+        _cut_some_short(strand.words, positions, self.junction, self.random_state)
+        features = np.empty((len(codes), whole.size), np.float32)
+        for fold, without in enumerate(by_fold):
+            members = np.flatnonzero(sample.folds == fold)
             for part in blocks(len(members), _BLOCK):
                 rows = members[part]
-                features[rows] = without.compute(words, positions[rows]).T
-        learnt = features[:, SHARED_ROWS:].T
-        gate, line = fit_gate(local, learnt, words, positions, true, weights)
-        local = local._replace(
-            gate=line,
-            hopeless=_HOPELESS if np.ptp(weights[~true]) else _NEVER,
-            typical=features[~true].mean(0, dtype=np.float64).astype(np.float32),
-        )
-        local.fade(features.T)
-        self.features_, self.gate_ = record_tree(local), record_tree(gate)
+                features[rows] = without.compute(strand.words, positions[rows]).T
+        gate, fade = fit_gate(whole, features.T, sample)
+        whole = whole._replace(fade=fade)
+        whole.apply_fade(features.T)
+        self.features_, self.gate_ = record_tree(whole), record_tree(gate)
+        self.fold_features_ = {
+            str(fold): record_tree(without._replace(fade=fade))
+            for fold, without in enumerate(by_fold)
+        }
         return features
 
-    def local_features(self) -> LocalFeatures:
-        """Return the tables that were learnt from every window."""
-        return build_record(LocalFeatures, self.features_)
-
-    def fold_features(self) -> list[LocalFeatures]:
-        """Return, for each fold, the tables that were learnt without it."""
-        whole = self.local_features()
-        return [
-            whole._replace(tables=tables, coding=coding)
-            for tables, coding in zip(self.fold_tables_, self.fold_coding_, strict=True)
-        ]
+    def local_features(self, without: str | None = None) -> LocalFeatures:
+        """Return the blocks as learnt from every window, or without one fold."""
+        tree = self.features_ if without is None else self.fold_features_[without]
+        return build_record(LocalFeatures, tree)
 
     def gate(self) -> Gate:
         return build_record(Gate, self.gate_)
 
-    def _learn_tables(
-        self,
-        layout: Layout,
-        words: Words,
-        positions: Positions,
-        true: np.ndarray,
-        weights: np.ndarray,
-        folds: np.ndarray,
-    ) -> LocalFeatures:
-        """Store the tables without each fold; return those of all, with no gate yet."""
-        # Weights of true sites only say that they were sampled; smoothing needs counts.
-        counted = np.where(true, weights / weights[true].mean(), weights)
-
-        def count(label: bool, first: int, last: int) -> np.ndarray:
-            counts = np.zeros((FOLDS, NO_WORD + 1))
-            for fold in range(FOLDS):
-                rows = (true == label) & (folds == fold)
-                count_words(
-                    words, positions[rows], counted[rows], first, last, counts[fold]
-                )
-            return counts
-
-        tables = []
-        for row, (first, size, step) in enumerate(layout.learnt.tolist()):
-            last = first + (size - 1) * step
-            counts = (_left_out(count(label, first, last)) for label in (True, False))
-            smoothing = (
-                _SIGNAL_SMOOTHING if row < layout.signal_rows else _FLANK_SMOOTHING
-            )
-            tables.append(log_odds_table(next(counts), next(counts), step, smoothing))
-        *by_fold, whole = np.stack(tables, axis=1)
-
-        width = self.n_features_in_
-        span = max(-self.junction, -60), min(width - self.junction, 60) - WORD
-        background, side = count(False, *span), int(self.site_type != DONOR)
-        if self.codon_counts is None:
-            exons = positions[true], side, layout.frame_room[side], folds[true]
-            pairs = learn_codon_pairs(words, *exons, background.sum(0))
-            coding = coding_table(_left_out(pairs), _left_out(background))
-        else:
-            coding = coding_table(*map(_left_out, self.codon_counts))
-        seen = background.sum(0)[:NO_WORD] + 1e-9
-        mean = np.round(MAKEUP @ seen / seen.sum()).astype(np.int64)
-        local = LocalFeatures(
-            side,
-            layout,
-            whole,
-            coding[-1],
-            pack_composition(mean),
-            int(mean[1]),
-            gate=np.zeros(layout.near_rows + 1),
-            typical=np.zeros(1, np.float32),
-            hopeless=_NEVER,
-        )
-        self.features_ = record_tree(local)
-        self.fold_tables_, self.fold_coding_ = np.array(by_fold), coding[:-1]
-        return local
-
     def _encode(self, codes: Codes) -> np.ndarray:
-        return self.local_features().compute(*window_words(codes, self.junction)).T
+        strand, positions = Strand.of_windows(codes, self.junction)
+        return self.local_features().compute(strand.words, positions).T
 
 
 def assign_folds(
@@ -226,9 +170,3 @@ def _cut_some_short(
             windows[row, : junction - upstream] = NO_WORD
         if sides != 1:
             windows[row, junction + downstream - WORD + 1 :] = NO_WORD
-
-
-def _left_out(counts: np.ndarray) -> np.ndarray:
-    """From counts by fold, return those without each fold and, last, their total."""
-    total = counts.sum(0)
-    return np.array([*np.maximum(total - counts, 0), total])

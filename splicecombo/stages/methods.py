@@ -6,12 +6,13 @@ can list the methods without loading scikit-learn.
 
 from collections.abc import Mapping
 from importlib import import_module
+from numbers import Real
 from typing import Any, NamedTuple
 
 from splicecombo.core.errors import InputError
 
-Settings = Mapping[str, Any]
-Recipe = tuple[str, Settings]
+Parameters = Mapping[str, Any]
+Recipe = tuple[str, Parameters]
 """An estimator's class name and parameters."""
 
 DEFAULT_METHOD = "default"
@@ -40,6 +41,8 @@ SETTINGS = {
     "max_cases": "classifier",
 }
 """The parameters that users may set, and the stage that has each."""
+_SWITCHES = ("rotate", "learn_weights", "cluster")
+_LIMITS = {"beta": (1e-9, 1), "min_weight": (0, 1), "max_cases": (10, 40_000)}
 
 
 class Stages(NamedTuple):
@@ -167,10 +170,20 @@ def has_setting(stages: Stages, name: str) -> bool:
     return stage is not None and name in stage.get_params()
 
 
-def apply_settings(stages: Stages, settings: Settings) -> None:
+def apply_settings(stages: Stages, settings: Parameters) -> None:
     """Set parameters in place; raise InputError for one that no stage takes."""
     for name, value in settings.items():
         if not has_setting(stages, name):
             known = ", ".join(s for s in SETTINGS if has_setting(stages, s)) or "none"
             raise InputError(f"this method has no setting {name}; it has {known}")
+        _check_value(name, value)
         getattr(stages, SETTINGS[name]).set_params(**{name: value})
+
+
+def _check_value(name: str, value: Any) -> None:
+    low, high = _LIMITS.get(name, (1e-9, 1e9))
+    if name in _SWITCHES:
+        if value not in (True, False):
+            raise InputError(f"{name} takes True or False, not {value!r}")
+    elif not (isinstance(value, Real) and low <= float(value) <= high):
+        raise InputError(f"{name} takes a number from {low} to {high:g}, not {value!r}")

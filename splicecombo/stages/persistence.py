@@ -1,4 +1,4 @@
-"""Estimators as trees of plain values and arrays, for `formats.archive`.
+"""Estimators as trees of plain values and arrays, for `model.storage`.
 
 An estimator declares what it learns as class annotations that end in an underscore.
 Only those are saved, and only those are accepted back.
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from splicecombo.model.archive import Tree
+from splicecombo.core.records import Tree
 from splicecombo.stages.methods import Stages, estimator_class
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from splicecombo.core.dna import Codes
 from splicecombo.core.errors import InputError
+from splicecombo.core.forms import QuadraticForm
 from splicecombo.stages.base import blocks
 from splicecombo.stages.methods import Stages
 
@@ -107,3 +108,13 @@ def score_windows(stages: Stages, codes: Codes) -> np.ndarray:
         features = transform_windows(stages, codes[rows])
         scores[rows] = stages.classifier.decision_function(features)
     return scores
+
+
+def collapse(stages: Stages) -> QuadraticForm:
+    """Fold the PCA and the CBR's weights into the SVM's quadratic form."""
+    svm, projection = stages.classifier, stages.pca.projection_ * stages.cbr.weights_
+    quadratic = projection @ svm.quadratic_ @ projection.T
+    matrix = np.zeros((len(projection) + 1,) * 2, np.float32)
+    matrix[:-1, :-1] = np.triu(quadratic) + np.triu(quadratic, 1)
+    matrix[:-1, -1], matrix[-1, -1] = projection @ svm.linear_, svm.intercept_
+    return QuadraticForm(stages.pca.mean_.astype(np.float32), matrix)

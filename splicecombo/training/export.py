@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from splicecombo.core.forms import QuadraticForm
 from splicecombo.core.windows import Windows
 from splicecombo.model.cases import CaseBase
 from splicecombo.stages.methods import Stages
@@ -10,16 +9,6 @@ from splicecombo.stages.pipeline import Cases
 
 _CASE_VALUES = 600_000
 """The case base keeps about this many coordinates, so that models stay small."""
-
-
-def collapse(stages: Stages) -> QuadraticForm:
-    """Fold the PCA and the CBR's weights into the SVM's quadratic form."""
-    svm, projection = stages.classifier, stages.pca.projection_ * stages.cbr.weights_
-    quadratic = projection @ svm.quadratic_ @ projection.T
-    matrix = np.zeros((len(projection) + 1,) * 2, np.float32)
-    matrix[:-1, :-1] = np.triu(quadratic) + np.triu(quadratic, 1)
-    matrix[:-1, -1], matrix[-1, -1] = projection @ svm.linear_, svm.intercept_
-    return QuadraticForm(stages.pca.mean_.astype(np.float32), matrix)
 
 
 def keep_cases(

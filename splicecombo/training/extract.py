@@ -4,23 +4,27 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from splicecombo.core.dna import Contig
-from splicecombo.core.regions import Regions
+from splicecombo.core.genetic_code import STANDARD
 from splicecombo.core.sites import SITE_TYPES
+from splicecombo.core.strand import Strand
 from splicecombo.core.transcripts import Transcript
 from splicecombo.core.windows import FOLDS, Windows
-from splicecombo.core.words import NO_WORD, WORD, window_words
+from splicecombo.core.words import NO_WORD, WORD
 from splicecombo.formats.genomes.reader import read_genome
-from splicecombo.model.window_archive import WindowSet
+from splicecombo.local.gate_fit import GATE_BLOCKS
+from splicecombo.model.settings import Settings
 from splicecombo.stages.local_encoder import LocalEncoder
 from splicecombo.stages.methods import DEFAULT_METHOD, METHODS
 from splicecombo.training.codons import count_codon_pairs
-from splicecombo.training.known_sites import KnownSites, choose_scope
+from splicecombo.training.labels import Labels, settle_scope
 from splicecombo.training.window_sampling import MAX_TRUE, Plan, sample_windows
+from splicecombo.training.windows_file import WindowSet
 
 log = logging.getLogger(__name__)
 
@@ -37,15 +41,8 @@ _MIN_CODONS = 5_000
 def extract_windows(
     genome: Path,
     transcripts: Sequence[Transcript],
-    *,
-    method: str = DEFAULT_METHOD,
+    settings: Settings,
     site_type: str | None = None,
-    flanks: tuple[int, int] | None = None,
-    strand: str = "both",
-    false_ratio: float | None = None,
-    false_sites: str = "auto",
-    regions: Regions | None = None,
-    seed: int = 0,
     threads: int = 1,
 ) -> WindowSet:
     """Return the true sites and a weighted sample of the false ones.
@@ -53,44 +50,31 @@ def extract_windows(
     With a `false_ratio`, and for the papers' methods, the sample is uniform and has GT
     and AG sites only. Otherwise a pilot model steers it toward hard cases.
     """
-    scope, spans = choose_scope(
-        transcripts, read_genome(genome), regions, strand, false_sites
-    )
-    known = KnownSites(transcripts, scope)
+    settings = settle_scope(settings, transcripts, read_genome(genome))
+    settings = settings._replace(genetic_code=settings.genetic_code or STANDARD)
+    labels, ratio = Labels(transcripts, settings), settings.false_ratio
     types = SITE_TYPES if site_type is None else (site_type,)
-    shapes = {t: flanks or METHODS[method].flanks[t] for t in types}
-    if false_ratio is None and method != DEFAULT_METHOD:
-        false_ratio = PRESET_FALSE_RATIO
-    sample = partial(sample_windows, seed=seed, threads=threads)
-    codon_counts = None
-
-    if false_ratio is not None:
-        most = {
-            t: round(false_ratio * min(known.count(t), MAX_TRUE)) + 1 for t in types
-        }
+    flanks: Any = settings.flanks
+    shapes = {t: flanks or METHODS[settings.method].flanks[t] for t in types}
+    if ratio is None and settings.method != DEFAULT_METHOD:
+        settings = settings._replace(false_ratio=(ratio := PRESET_FALSE_RATIO))
+    sample = partial(sample_windows, seed=settings.seed, threads=threads)
+    if ratio is not None:
+        most = {t: round(ratio * min(labels.count(t), MAX_TRUE)) + 1 for t in types}
         plans = {t: Plan(shapes[t], most[t], False) for t in types}
-        windows = sample(read_genome(genome), plans, known, ratio=false_ratio)
-    else:
-        plans, codon_counts = _plan_hard_sample(genome, shapes, known, seed, threads)
-        windows = sample(read_genome(genome), plans, known)
-        missing = min(_missing_share(windows[t], plans[t], known) for t in types)
-        if false_sites == "auto" and missing > _MAX_MISSING:
-            log.info("Many real sites seem to lie between the known genes")
-            scope = scope._replace(false_sites="genes")
-            del windows
-            windows = sample(read_genome(genome), plans, KnownSites(transcripts, scope))
+        return WindowSet(
+            sample(read_genome(genome), plans, labels, ratio=ratio), settings
+        )
 
-    if scope.false_sites == "genes":
-        log.info("False sites come from the known genes alone (see --false-sites)")
-    card = {
-        "method": method,
-        "seed": seed,
-        "source": "genome",
-        "scope": scope._asdict(),
-        "false_ratio": false_ratio,
-        "training_regions": spans,
-    }
-    return WindowSet(windows, card, codon_counts)
+    plans, codon_counts = _plan_hard_sample(genome, shapes, labels, settings, threads)
+    windows = sample(read_genome(genome), plans, labels)
+    missing = min(_missing_share(windows[t], plans[t], labels) for t in types)
+    if settings.false_sites == "auto" and missing > _MAX_MISSING:
+        log.info("Many real sites seem to lie between the known genes")
+        settings = settings._replace(scope=labels.scope._replace(false_sites="genes"))
+        del windows
+        windows = sample(read_genome(genome), plans, Labels(transcripts, settings))
+    return WindowSet(windows, settings, codon_counts)
 
 
 def log_windows(windows: Mapping[str, Windows]) -> None:
@@ -112,11 +96,12 @@ def log_windows(windows: Mapping[str, Windows]) -> None:
 def _plan_hard_sample(
     genome: Path,
     shapes: Mapping[str, tuple[int, int]],
-    known: KnownSites,
-    seed: int,
+    labels: Labels,
+    settings: Settings,
     threads: int,
 ) -> tuple[dict[str, Plan], np.ndarray | None]:
     """Fit pilot gates on a uniform sample, counting codon pairs on the same pass."""
+    seed, code = settings.seed, settings.genetic_code or STANDARD
     narrow = {
         site_type: Plan(
             (min(up, _PILOT_FLANK), min(down, _PILOT_FLANK)), _PILOT_FALSE, True
@@ -124,14 +109,16 @@ def _plan_hard_sample(
         for site_type, (up, down) in shapes.items()
     }
     pairs = np.zeros((FOLDS, NO_WORD + 1))
-    contigs = map(partial(_counting, known, pairs), read_genome(genome))
-    pilot = sample_windows(contigs, narrow, known, seed=seed, threads=threads)
+    contigs = map(partial(_counting, labels, code, pairs), read_genome(genome))
+    pilot = sample_windows(contigs, narrow, labels, seed=seed, threads=threads)
     codon_counts = None
     if pairs.sum(1).min() >= _MIN_CODONS / FOLDS:
         codon_counts = np.array([pairs, _background(pilot.values())])
     plans = {}
     for site_type, part in pilot.items():
-        encoder = LocalEncoder(part.junction, site_type, seed, codon_counts)
+        encoder = LocalEncoder(
+            part.junction, site_type, seed, codon_counts, code, GATE_BLOCKS
+        )
         with threadpool_limits(1):
             gate = encoder.fit(part.codes, part.labels, part.weights, part.loci).gate()
         count = int(np.clip(_HARD_RATIO * part.labels.sum(), *_HARD_FALSE))
@@ -139,7 +126,7 @@ def _plan_hard_sample(
     return plans, codon_counts
 
 
-def _missing_share(windows: Windows, plan: Plan, known: KnownSites) -> float:
+def _missing_share(windows: Windows, plan: Plan, labels: Labels) -> float:
     """Estimate the real sites between the known genes, as a multiple of those known.
 
     They show as an excess of very strong candidates over the rate inside the genes.
@@ -148,16 +135,17 @@ def _missing_share(windows: Windows, plan: Plan, known: KnownSites) -> float:
     assert plan.hardness is not None
     first = max(windows.junction - _PILOT_FLANK, 0)
     near = windows.codes[:, first : windows.junction + _PILOT_FLANK]
-    log_odds = plan.hardness.log_odds(*window_words(near, windows.junction - first))
+    strand, positions = Strand.of_windows(near, windows.junction - first)
+    log_odds = plan.hardness.log_odds(strand.words, positions)
     strong = log_odds > np.quantile(log_odds[true], 1 - _STRONG_SHARE)
-    inside = known.in_genes(windows.source, windows.offset)
+    inside = labels.in_genes(windows.source, windows.offset)
     rate = np.average(strong, weights=weights * (inside & ~true) + 1e-12)
     excess = weights[~inside] @ (strong[~inside] - rate)
     return float(excess / (_STRONG_SHARE * weights[true].sum()))
 
 
-def _counting(known: KnownSites, pairs: np.ndarray, contig: Contig) -> Contig:
-    count_codon_pairs(contig, known, pairs)
+def _counting(labels: Labels, code: int, pairs: np.ndarray, contig: Contig) -> Contig:
+    count_codon_pairs(contig, labels, code, pairs)
     return contig
 
 
@@ -167,7 +155,9 @@ def _background(samples: Iterable[Windows]) -> np.ndarray:
     for windows in samples:
         for fold in range(FOLDS):
             codes = windows.codes[~windows.labels & (windows.loci % FOLDS == fold)]
-            words = window_words(codes, 0)[0][: codes.size].reshape(codes.shape)
+            words = (
+                Strand.of_windows(codes, 0)[0].words[: codes.size].reshape(codes.shape)
+            )
             counts[fold] += np.bincount(
                 words[:, : 1 - WORD].ravel(), minlength=NO_WORD + 1
             )

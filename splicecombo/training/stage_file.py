@@ -1,16 +1,17 @@
 """What passes from `pca` to `cbr` to `svm`, and the files that carry it."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from splicecombo.core.errors import InputError
+from splicecombo.core.records import Tree, build_record, record_tree
 from splicecombo.core.windows import Windows
-from splicecombo.model.archive import load_archive, save_archive
-from splicecombo.model.window_archive import windows_from_tree, windows_tree
+from splicecombo.model.settings import Settings
+from splicecombo.model.storage import open_stored, save_stored
 from splicecombo.stages.methods import Stages
 from splicecombo.stages.persistence import stages_from_tree, stages_to_tree
+from splicecombo.training.windows_file import windows_from_tree, windows_tree
 
 
 class Part(NamedTuple):
@@ -29,9 +30,9 @@ class Part(NamedTuple):
 
 
 class Training(NamedTuple):
-    """Both site types, with the model card so far."""
+    """Both site types, with the settings so far."""
 
-    card: dict[str, Any]
+    settings: Settings
     parts: dict[str, Part]
 
 
@@ -42,13 +43,15 @@ def save_training(path: Path, stage: str, training: Training) -> None:
         | {"stages": stages_to_tree(part.stages), "windows": windows_tree(part.windows)}
         for site_type, part in training.parts.items()
     }
-    save_archive(path, stage, {"card": training.card, "parts": parts})
+    save_stored(
+        path, stage, {"settings": record_tree(training.settings), "parts": parts}
+    )
 
 
 def load_training(path: Path, stage: str) -> Training:
     """Read the file of stage `pca` or `cbr`."""
-    tree = load_archive(path, stage)
-    try:
+
+    def build(tree: Tree) -> Training:
         parts = {
             site_type: Part(
                 stages_from_tree(part["stages"]),
@@ -60,6 +63,6 @@ def load_training(path: Path, stage: str) -> Training:
             )
             for site_type, part in tree["parts"].items()
         }
-        return Training(tree["card"], parts)
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"is a damaged stage file: {error}", path) from error
+        return Training(build_record(Settings, tree["settings"]), parts)
+
+    return open_stored(path, stage, build)

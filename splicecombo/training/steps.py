@@ -1,7 +1,7 @@
 """The PCA, CBR and SVM stages. `train` and the stage commands call the same three."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from copy import deepcopy
 from dataclasses import replace
 from types import MappingProxyType
@@ -12,30 +12,34 @@ from threadpoolctl import threadpool_limits
 
 from splicecombo import __version__
 from splicecombo.core.errors import InputError
+from splicecombo.core.forms import sigmoid
+from splicecombo.core.genetic_code import STANDARD
 from splicecombo.core.parallel import ordered_map
 from splicecombo.core.windows import FOLDS
 from splicecombo.local.calibration import fit_calibration
+from splicecombo.local.scorer import LocalScorer
 from splicecombo.model.model import Model, SiteModel
-from splicecombo.model.scorers import LocalScorer, PresetScorer, sigmoid
-from splicecombo.model.window_archive import WindowSet
+from splicecombo.model.presets import PresetScorer
 from splicecombo.stages.local_encoder import LocalEncoder, assign_folds
-from splicecombo.stages.methods import Settings, apply_settings, build_stages
+from splicecombo.stages.methods import Parameters, apply_settings, build_stages
 from splicecombo.stages.persistence import stages_to_tree
 from splicecombo.stages.pipeline import (
     Cases,
+    collapse,
     extract_features,
     fit_classifier,
     retain_cases,
 )
 from splicecombo.training.expectation import expectation, log_expectation
-from splicecombo.training.export import collapse, keep_cases
+from splicecombo.training.export import keep_cases
 from splicecombo.training.stage_file import Part, Training
+from splicecombo.training.windows_file import WindowSet
 
 log = logging.getLogger(__name__)
 
 MIN_SITES = 50
 """The fewest true sites, and false ones, that training accepts for a site type."""
-_NONE: Settings = MappingProxyType({})
+_NONE: Parameters = MappingProxyType({})
 
 Result = TypeVar("Result")
 
@@ -53,11 +57,12 @@ def for_each_type(
 def run_pca(
     source: WindowSet,
     method: str | None = None,
-    settings: Settings = _NONE,
+    parameters: Parameters = _NONE,
     threads: int = 1,
 ) -> Training:
     """Encode the windows and extract their principal components."""
-    method, seed = method or source.card["method"], source.card["seed"]
+    settings = source.settings.with_parameters(parameters)
+    settings = settings._replace(method=method or settings.method)
 
     def fit(site_type: str) -> Part:
         windows = source.windows[site_type]
@@ -68,9 +73,14 @@ def run_pca(
                 f"{site_type} sites, but has {true.sum():,} and {(~true).sum():,}; add "
                 "known genes or RNA-seq junctions, or use a built-in model"
             )
-        stages = build_stages(method, site_type, junction, seed, **settings)
+        stages = build_stages(
+            settings.method, site_type, junction, settings.seed, **parameters
+        )
         if isinstance(stages.encoder, LocalEncoder):
-            stages.encoder.set_params(codon_counts=source.codon_counts)
+            stages.encoder.set_params(
+                codon_counts=source.codon_counts,
+                genetic_code=settings.genetic_code or STANDARD,
+            )
         features = extract_features(
             stages, windows.codes, true, windows.weights, windows.loci
         )
@@ -89,17 +99,17 @@ def run_pca(
                 f"with {stages.pca.explained_variance_ratio_.sum():.1%} of the variance"
             )
         log.info("%s PCA: %s", site_type.title(), summary)
-    return Training(_with_settings(source.card | {"method": method}, settings), parts)
+    return Training(settings, parts)
 
 
 def run_cbr(
-    training: Training, settings: Settings = _NONE, threads: int = 1
+    training: Training, parameters: Parameters = _NONE, threads: int = 1
 ) -> Training:
     """Learn the feature weights and cluster the cases. The stages change in place."""
 
     def fit(site_type: str) -> Part:
         part = training.parts[site_type]
-        apply_settings(part.stages, settings)
+        apply_settings(part.stages, parameters)
         windows = part.windows
         cases = retain_cases(
             part.stages, part.features, windows.labels, windows.weights
@@ -116,30 +126,30 @@ def run_cbr(
                 f"{len(cbr.retained_):,} of {len(part.windows):,} cases"
             )
         log.info("%s CBR: %s", site_type.title(), summary)
-    return Training(_with_settings(training.card, settings), parts)
+    return Training(training.settings.with_parameters(parameters), parts)
 
 
-def run_svm(training: Training, settings: Settings = _NONE, threads: int = 1) -> Model:
+def run_svm(
+    training: Training, parameters: Parameters = _NONE, threads: int = 1
+) -> Model:
     """Fit the classifier, and calibrate it on cases that it was not fitted on."""
-    seed = training.card["seed"]
+    settings = training.settings.with_parameters(parameters)
 
     def fit(site_type: str) -> tuple[SiteModel, dict[str, Any]]:
-        apply_settings(training.parts[site_type].stages, settings)
-        return _fit_site_model(training.parts[site_type], seed)
+        apply_settings(training.parts[site_type].stages, parameters)
+        return _fit_site_model(training.parts[site_type], settings.seed)
 
     fitted = for_each_type(fit, training.parts, threads)
-    card: dict[str, Any] = _with_settings(training.card, settings) | {
+    notes: dict[str, Any] = {
+        "source": "windows" if settings.scope is None else "genome",
         "version": __version__,
         "windows": {
             t: _count(part.windows.labels) for t, part in training.parts.items()
         },
-        "calibrated_on": "windows",
         "expected": {site_type: figures for site_type, (_, figures) in fitted.items()},
     }
-    log_expectation("SVM", card["expected"])
-    return Model(
-        card, {site_type: part for site_type, (part, _) in fitted.items()}, None
-    )
+    log_expectation("SVM", notes["expected"])
+    return Model(settings, {t: part for t, (part, _) in fitted.items()}, notes)
 
 
 def _fit_site_model(part: Part, seed: int) -> tuple[SiteModel, dict[str, Any]]:
@@ -171,9 +181,9 @@ def _fit_site_model(part: Part, seed: int) -> tuple[SiteModel, dict[str, Any]]:
         scorer = LocalScorer(
             encoder.gate(), encoder.local_features(), collapse(stages), calibration
         )
-        for fold, tables in enumerate(encoder.fold_features()):
+        for fold, other in enumerate(without):
             fold_scorers[str(fold)] = scorer._replace(
-                features=tables, form=collapse(without[fold])
+                features=encoder.local_features(str(fold)), form=collapse(other)
             )
     else:
         scorer = PresetScorer(stages_to_tree(stages, cases=False), calibration)
@@ -191,7 +201,3 @@ def _fit_site_model(part: Part, seed: int) -> tuple[SiteModel, dict[str, Any]]:
 
 def _count(labels: np.ndarray) -> dict[str, int]:
     return {"true": int(labels.sum()), "false": int((~labels).sum())}
-
-
-def _with_settings(card: dict[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
-    return card | {"settings": card.get("settings", {}) | dict(settings)}

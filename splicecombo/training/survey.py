@@ -1,25 +1,27 @@
 """Scan the training genome with models that never saw each site, and label it."""
 
 from collections.abc import Iterator
-from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from splicecombo.chain.links import Linked, link_sites
+from splicecombo.chain.links import Linked
+from splicecombo.chain.shape import Shape
 from splicecombo.core.dna import UNKNOWN
+from splicecombo.core.labels import Label
 from splicecombo.core.parallel import ordered_map
 from splicecombo.core.progress import with_progress
 from splicecombo.core.sites import DONOR, GC
+from splicecombo.core.strand import Strand
 from splicecombo.formats.genomes.reader import read_genome
+from splicecombo.local.scorer import Candidates
 from splicecombo.model.model import Model
-from splicecombo.model.scorers import LocalScorer
-from splicecombo.scan.batches import HALO, Batch, Piece, find_stretches, pack_batches
-from splicecombo.scan.genome import model_flank
-from splicecombo.scan.strand import Strand, pass_gates, score_strand
-from splicecombo.training.known_sites import TRUE, KnownSites
+from splicecombo.scan.batches import HALO, Batch, Piece, pack_batches
+from splicecombo.scan.strand import pass_gates, score_and_link
+from splicecombo.stages.methods import DEFAULT_METHOD
+from splicecombo.training.labels import Labels
 
 MAX_BASES = 150_000_000
 MAX_SITES = 30_000
@@ -30,25 +32,25 @@ _FRAGMENT_BASES = 0.25
 _FRAGMENT_SIZES = (1_000, 40_000)
 
 
-class Labelled(NamedTuple):
-    """Scored sites with their labels."""
+class Tally(NamedTuple):
+    """Of one strand's sites of one type that are in scope."""
 
-    motif: np.ndarray
-    score: np.ndarray
-    log_odds: np.ndarray
-    mark: np.ndarray
-    """`TRUE`, `FALSE`, or 0 where a site is out of scope."""
-    fold: np.ndarray
+    annotated: int
+    true: int
+    """Those of the annotated that have their dinucleotide."""
+    candidates: int
+    """How many GT or AG there are."""
+    lost: np.ndarray
+    """The folds of the true sites that the gate lost."""
 
 
 class SurveyedStrand(NamedTuple):
-    sites: Labelled
-    """Those that pass the gate: donors, then acceptors."""
+    sites: Candidates
+    """Those that pass the gate."""
     linked: Linked | None
-    lost: dict[str, np.ndarray]
-    """By site type, the folds of the true sites that the gate lost."""
-    candidates: dict[str, int]
-    """By site type, how many GT or AG are in scope."""
+    label: np.ndarray
+    fold: np.ndarray
+    tallies: dict[str, Tally]
 
 
 class Surveyed(NamedTuple):
@@ -62,22 +64,25 @@ class Surveyed(NamedTuple):
     def links(self) -> list[Linked]:
         return [strand.linked for strand in self.strands if strand.linked is not None]
 
+    def linked_labels(self) -> list[np.ndarray]:
+        """Return, for each strand, the labels and the folds of its linked sites."""
+        pairs = zip(self.strands, self.links, strict=True)
+        return [np.array([s.label[k.row], s.fold[k.row]]) for s, k in pairs]
+
 
 def survey(
     model: Model,
     genome: Path,
-    known: KnownSites,
-    floor: float | None,
-    seed: int,
+    labels: Labels,
+    shape: Shape | None,
     threads: int,
 ) -> tuple[list[Surveyed], list[Surveyed]]:
     """Return the genome's batches, and copies of some broken into fragments.
 
-    Sites above `floor` are linked for the context stage; None leaves that out, along
-    with the fragments.
+    Without a `shape`, no sites are linked for the chain, and there are no fragments.
     """
-    random = np.random.default_rng(seed)
-    share = _share(model, known)
+    random = np.random.default_rng(model.settings.seed)
+    share = _share(model, labels)
     due = 0.0
 
     def thin(pieces: list[Piece]) -> list[Piece]:
@@ -85,17 +90,19 @@ def survey(
 
     def work() -> Iterator[tuple[Batch, bool]]:
         nonlocal due
-        pieces = map(thin, known.pieces(read_genome(genome), HALO))
-        for batch in pack_batches(pieces, model_flank(model)):
+        pieces = map(thin, labels.pieces(read_genome(genome), HALO))
+        for batch in pack_batches(pieces, model.flank):
             yield batch, False
-            if floor is not None and due >= 0:
-                yield _fragmented(batch, model_flank(model), random), True
+            if shape is not None and due >= 0:
+                yield _fragmented(batch, model.flank, random), True
                 due -= batch.bases
             due += _FRAGMENT_BASES * batch.bases
 
     def scan(task: tuple[Batch, bool]) -> tuple[Surveyed, bool]:
         batch, is_broken = task
-        strands = [_survey_strand(model, known, floor, batch, r) for r in (False, True)]
+        strands = [
+            _survey_strand(model, labels, shape, batch, r) for r in (False, True)
+        ]
         return Surveyed(strands, len(batch.codes), batch.bases), is_broken
 
     shown = with_progress(work(), "Scanning", "b", lambda task: task[0].bases)
@@ -104,54 +111,45 @@ def survey(
     return whole, [batch for batch, is_broken in results if is_broken]
 
 
-def _share(model: Model, known: KnownSites) -> float:
-    bases = sum(end - start for _, start, end in model.card["training_regions"])
-    if known.scope.false_sites == "genes":
-        bases = sum(
-            b - a + 2 * HALO for name in known.transcripts for a, b in known.spans(name)
-        )
-    gated = all(isinstance(part.scorer, LocalScorer) for part in model.sites.values())
+def _share(model: Model, labels: Labels) -> float:
+    margin = 2 * HALO * (labels.scope.false_sites == "genes")
+    bases = sum(b - a + margin for name in labels.number for a, b in labels.spans(name))
+    gated = model.settings.method == DEFAULT_METHOD
     return min(
-        (MAX_BASES if gated else _MAX_PRESET_BASES) / bases,
-        MAX_SITES / (known.count(DONOR) + 1),
+        (MAX_BASES if gated else _MAX_PRESET_BASES) / max(bases, 1),
+        MAX_SITES / (labels.count(DONOR) + 1),
     )
 
 
 def _fragmented(batch: Batch, gap: int, random: np.random.Generator) -> Batch:
     """Copy a batch, and overwrite parts with gaps as in a poor assembly."""
-    broken = copy(batch)
-    broken.codes = batch.codes.copy()
-    at = 0
+    codes, at = batch.codes.copy(), 0
     while at < len(batch.codes):
         at += gap + int(np.exp(random.uniform(*np.log(_FRAGMENT_SIZES))))
-        broken.codes[at : at + gap] = UNKNOWN
-    return broken
+        codes[at : at + gap] = UNKNOWN
+    return batch.with_codes(codes)
 
 
 def _survey_strand(
-    model: Model, known: KnownSites, floor: float | None, batch: Batch, reverse: bool
+    model: Model, labels: Labels, shape: Shape | None, batch: Batch, reverse: bool
 ) -> SurveyedStrand:
     strand = Strand.read(batch.codes, reverse)
-    fold_of = partial(known.folds, batch, reverse)
-    candidates = strand.find_candidates()
-    gated = pass_gates(strand, candidates, model.sites)
-    found = score_strand(strand, gated, model.sites, fold_of)
-    mark, lost, counts = np.empty(len(found.position), np.uint8), {}, {}
+    fold_of = partial(labels.folds, batch, reverse)
+    candidates, stretches = strand.find_candidates(), batch.stretches(reverse)
+    gated = pass_gates(model, strand, candidates)
+    found, linked = score_and_link(model, strand, gated, shape, stretches, fold_of)
+    label, tallies = np.empty(len(found.position), np.uint8), {}
     for site_type, rows in found.rows.items():
-        marks = known.marks(batch, site_type, reverse)
+        marks = labels.of_strand(batch, site_type, reverse)
         every, passed = candidates[site_type], found.position[rows]
-        true = every[marks[every] == TRUE]
-        lost[site_type] = fold_of(np.setdiff1d(true, passed, assume_unique=True))
-        counts[site_type] = int(
-            np.count_nonzero(marks[every] * (strand.motifs(site_type, every) != GC))
-        )
-        mark[rows] = marks[passed]
-    linked = None
-    if floor is not None:
-        stretches = find_stretches(strand.codes)
-        linked = link_sites(
-            strand, stretches, found, model.sites[DONOR], floor, fold_of
+        label[rows], true = marks[passed], every[marks[every] == Label.TRUE]
+        tallies[site_type] = Tally(
+            int(np.count_nonzero(marks == np.uint8(Label.TRUE))),
+            len(true),
+            int(
+                np.count_nonzero(marks[every] * (strand.motifs(site_type, every) != GC))
+            ),
+            fold_of(np.setdiff1d(true, passed, assume_unique=True)),
         )
     folds = fold_of(found.position).astype(np.uint8)
-    sites = Labelled(found.motif, found.score, found.log_odds, mark, folds)
-    return SurveyedStrand(sites, linked, lost, counts)
+    return SurveyedStrand(found, linked, label, folds, tallies)

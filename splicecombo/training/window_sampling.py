@@ -8,17 +8,17 @@ import numpy as np
 
 from splicecombo.core.dna import Contig
 from splicecombo.core.errors import InputError
+from splicecombo.core.labels import Label
 from splicecombo.core.parallel import ordered_map
 from splicecombo.core.progress import with_progress
+from splicecombo.core.sampling import Columns, PrioritySample
 from splicecombo.core.sites import GC
+from splicecombo.core.strand import Strand
 from splicecombo.core.windows import Windows
 from splicecombo.core.words import Positions
 from splicecombo.local.gate import Tier
 from splicecombo.scan.batches import Batch, pack_batches
-from splicecombo.scan.strand import Strand
-from splicecombo.scan.windows import cut_windows
-from splicecombo.training.known_sites import FALSE, TRUE, KnownSites
-from splicecombo.training.sampling import Columns, PrioritySample
+from splicecombo.training.labels import Labels, check_dinucleotides
 
 MAX_TRUE = 50_000
 """More true sites of one type than this are sampled."""
@@ -39,7 +39,7 @@ class Plan(NamedTuple):
 def sample_windows(
     contigs: Iterable[Contig],
     plans: Mapping[str, Plan],
-    known: KnownSites,
+    labels: Labels,
     *,
     seed: int,
     threads: int,
@@ -56,29 +56,28 @@ def sample_windows(
     samples = {
         (site_type, mark): PrioritySample(size, random)
         for site_type, plan in plans.items()
-        for mark, size in ((TRUE, MAX_TRUE), (FALSE, plan.false_count))
+        for mark, size in ((Label.TRUE, MAX_TRUE), (Label.FALSE, plan.false_count))
     }
     flank = max(max(plan.flanks) for plan in plans.values())
-    batches = pack_batches(known.pieces(contigs, flank + 1), flank)
+    batches = pack_batches(labels.pieces(contigs, flank + 1), flank)
     shown = with_progress(batches, "Sampling", "b", lambda batch: batch.bases)
-    for offers in ordered_map(lambda b: list(_offers(known, plans, b)), shown, threads):
+    for offers in ordered_map(
+        lambda b: list(_offers(labels, plans, b)), shown, threads
+    ):
         for key, importance, describe in offers:
             samples[key].offer(importance, describe)
 
     windows = {}
     for site_type, plan in plans.items():
-        found, annotated = samples[site_type, TRUE].seen, known.count(site_type)
-        if found <= annotated / 2 or not samples[site_type, FALSE].seen:
-            raise InputError(
-                f"{found:,} of the {annotated:,} annotated {site_type}s in scope "
-                "have their dinucleotide; are the transcripts spliced, and of this "
-                "genome?"
-            )
-        true = samples[site_type, TRUE].draw()
+        seen = samples[site_type, Label.TRUE].seen * bool(
+            samples[site_type, Label.FALSE].seen
+        )
+        check_dinucleotides(site_type, seen, labels.count(site_type))
+        true = samples[site_type, Label.TRUE].draw()
         count = None if ratio is None else max(1, round(ratio * len(true[0])))
-        false = samples[site_type, FALSE].draw(count)
+        false = samples[site_type, Label.FALSE].draw(count)
         if plan.hardness is None:  # every item had the same chance, so it is known
-            false[0][:] = samples[site_type, FALSE].seen / len(false[0])
+            false[0][:] = samples[site_type, Label.FALSE].seen / len(false[0])
         weights, codes, source, offset, reverse = map(
             np.concatenate, zip(true, false, strict=True)
         )
@@ -88,8 +87,8 @@ def sample_windows(
             codes,
             np.arange(len(codes)) < len(true[0]),
             weights,
-            known.locus(source, offset),
-            tuple(known.transcripts),
+            labels.locus(source, offset),
+            tuple(labels.number),
             source,
             offset,
             reverse,
@@ -98,8 +97,8 @@ def sample_windows(
 
 
 def _offers(
-    known: KnownSites, plans: Mapping[str, Plan], batch: Batch
-) -> Iterator[tuple[tuple[str, int], np.ndarray, partial[Columns]]]:
+    labels: Labels, plans: Mapping[str, Plan], batch: Batch
+) -> Iterator[tuple[tuple[str, Label], np.ndarray, partial[Columns]]]:
     """Yield a batch's candidates by type and label, with their importance."""
 
     def describe(
@@ -109,22 +108,22 @@ def _offers(
         positions: Positions,
         rows: np.ndarray,
     ) -> Columns:
-        codes = cut_windows(strand.codes, positions[rows], *plan.flanks)
-        place = known.place(batch, reverse, positions[rows])
+        codes = strand.cut(positions[rows], plan.flanks)
+        place = labels.place(batch, reverse, positions[rows])
         return [codes, *place, np.full(len(rows), reverse)]
 
-    for reverse in known.strands:
+    for reverse in labels.strands:
         strand = Strand.read(batch.codes, reverse)
         found = strand.find_candidates()
         for site_type, plan in plans.items():
             candidates = found[site_type]
             if not plan.gc_donors:
                 candidates = candidates[strand.motifs(site_type, candidates) != GC]
-            marks = known.marks(batch, site_type, reverse)[candidates]
-            for mark in (TRUE, FALSE):
+            marks = labels.of_strand(batch, site_type, reverse)[candidates]
+            for mark in (Label.TRUE, Label.FALSE):
                 positions = candidates[marks == mark]
                 importance = np.ones(len(positions), np.float32)
-                if mark == FALSE and plan.hardness is not None:
+                if mark == Label.FALSE and plan.hardness is not None:
                     log_odds = plan.hardness.log_odds(strand.words, positions)
                     importance = np.exp(
                         _HARDNESS * np.clip(log_odds, -14, 0), dtype=np.float32

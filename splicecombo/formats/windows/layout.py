@@ -21,13 +21,21 @@ def motif_names(site_type: str) -> list[str]:
     return [m for m, kind in zip(MOTIFS, MOTIF_TYPES, strict=True) if kind == site_type]
 
 
+def find_motifs(codes: Codes, site_type: str) -> np.ndarray:
+    """Say where in each window the motif starts, for each column but the last."""
+    motifs = map(encode, motif_names(site_type))
+    return np.any([(codes[:, :-1] == a) & (codes[:, 1:] == b) for a, b in motifs], 0)
+
+
+def has_motif(codes: Codes, site_type: str, junction: int) -> np.ndarray:
+    """Say which windows have their type's dinucleotide at the junction."""
+    column = dinucleotide_column(site_type, junction)
+    return find_motifs(codes[:, column : column + 2], site_type)[:, 0]
+
+
 def count_motifs(codes: Codes, site_type: str) -> np.ndarray:
     """Count the windows with the motif starting at each column but the last."""
-    motifs = map(encode, motif_names(site_type))
-    return np.sum(
-        [((codes[:, :-1] == a) & (codes[:, 1:] == b)).sum(axis=0) for a, b in motifs],
-        axis=0,
-    )
+    return find_motifs(codes, site_type).sum(0)
 
 
 def find_junction(codes: Codes, site_type: str, path: Path | None = None) -> int:

@@ -1,4 +1,4 @@
-"""The container of models and stage files: an npz of arrays with JSON metadata.
+"""Save, open and upgrade models and stage files: npz arrays with JSON metadata.
 
 Content is a tree of dictionaries. Its array leaves become members named by their
 path; every other leaf goes into the `metadata` member as JSON.
@@ -7,31 +7,50 @@ path; every other leaf goes into the `metadata` member as JSON.
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from splicecombo import __version__
 from splicecombo.core.errors import InputError
+from splicecombo.core.records import Tree
 from splicecombo.formats.output import atomic_path
+from splicecombo.model.upgrades import model_from_1, stage_from_1, windows_from_1
 
-Tree = dict[str, Any]
+Content = TypeVar("Content")
 
-FORMAT_VERSION = 1
-# kind: (what to call it, the command that writes it, the most bytes once unpacked)
+
+class Kind(NamedTuple):
+    """One kind of stored file."""
+
+    title: str
+    command: str
+    """What writes it."""
+    limit: int
+    """The most bytes, once unpacked."""
+    upgrades: tuple[Callable[[Tree], None], ...]
+    """The step from each earlier format version to the next."""
+
+    @property
+    def version(self) -> int:
+        return len(self.upgrades) + 1
+
+
 KINDS = {
-    "windows": ("a windows file", "extract", 8 << 30),
-    "pca": ("a PCA stage file", "pca", 8 << 30),
-    "cbr": ("a CBR stage file", "cbr", 8 << 30),
-    "model": ("a model", "svm or train", 512 << 20),
+    "windows": Kind("a windows file", "extract", 8 << 30, (windows_from_1,)),
+    "pca": Kind("a PCA stage file", "pca", 8 << 30, (stage_from_1,)),
+    "cbr": Kind("a CBR stage file", "cbr", 8 << 30, (stage_from_1,)),
+    "model": Kind("a model", "svm or train", 512 << 20, (model_from_1,)),
 }
 _MAX_METADATA_BYTES = 256 << 20
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     EOFError,
-    KeyError,
+    AttributeError,
+    LookupError,
     MemoryError,
     OSError,
     RuntimeError,
@@ -40,11 +59,11 @@ _DAMAGE = (
 )
 
 
-def save_archive(path: Path, kind: str, content: Tree) -> None:
+def save_stored(path: Path, kind: str, content: Tree) -> None:
     """Write a tree; equal trees give equal bytes."""
     arrays: dict[str, np.ndarray] = {}
     metadata = {
-        "format_version": FORMAT_VERSION,
+        "format_version": KINDS[kind].version,
         "kind": kind,
         "software_version": __version__,
         "content": _take_arrays(content, "", arrays),
@@ -56,31 +75,29 @@ def save_archive(path: Path, kind: str, content: Tree) -> None:
         save(stream, allow_pickle=False, **arrays)
 
 
-def load_archive(path: Path, kind: str, without: str | None = None) -> Tree:
-    """Read a tree, refusing a damaged, newer or oversized file or another kind.
+def open_stored(path: Path, kind: str, build: Callable[[Tree], Content]) -> Content:
+    """Read a tree, bring it up to date and `build` its content.
 
-    Branches of arrays named `without` are not unpacked, and become None.
+    Raises InputError for a damaged, newer or oversized file, or one of another kind.
     """
     with path.open("rb") as stream:
         try:
             with zipfile.ZipFile(stream) as archive:
-                content = _read_metadata(archive, path, kind)["content"]
+                metadata = _read_metadata(archive, path, kind)
                 for name in set(archive.namelist()) - {"metadata.npy"}:
                     *parents, leaf = name.removesuffix(".npy").split("/")
-                    branch = content
+                    branch = metadata["content"]
                     for parent in parents:
-                        if parent == without:
-                            branch[parent] = None
-                            break
                         branch = branch[parent]
-                    else:
-                        branch[leaf] = _read_array(archive, name)
-                return content
+                    branch[leaf] = _read_array(archive, name)
+            for upgrade in KINDS[kind].upgrades[metadata["format_version"] - 1 :]:
+                upgrade(metadata["content"])
+            return build(metadata["content"])
         except InputError:
             raise
         except _DAMAGE as error:
-            cause = f"is damaged, or is not {KINDS[kind][0]} from SpliceCombo ({error})"
-            raise InputError(cause, path) from error
+            cause = f"is damaged, or is not {KINDS[kind].title} from SpliceCombo"
+            raise InputError(f"{cause} ({error})", path) from error
 
 
 def _take_arrays(tree: Tree, prefix: str, arrays: dict[str, np.ndarray]) -> Tree:
@@ -101,19 +118,20 @@ def _read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
 
 
 def _read_metadata(archive: zipfile.ZipFile, path: Path, kind: str) -> Tree:
-    wanted, command, limit = KINDS[kind]
+    wanted, command, limit, _ = KINDS[kind]
     if archive.getinfo("metadata.npy").file_size > _MAX_METADATA_BYTES:
         raise InputError("its metadata is too large to unpack", path)
     metadata = json.loads(_read_array(archive, "metadata.npy").tobytes())
-    if metadata["format_version"] > FORMAT_VERSION:
+    newest = KINDS[metadata["kind"]].version
+    if metadata["format_version"] > newest:
         raise InputError(
             f"has format version {metadata['format_version']}, from a newer "
-            f"SpliceCombo; this one reads up to {FORMAT_VERSION}, so upgrade it",
+            f"SpliceCombo; this one reads up to {newest}, so upgrade it",
             path,
         )
     if metadata["kind"] != kind:
         raise InputError(
-            f"is {KINDS[metadata['kind']][0]}, but this step needs {wanted}: "
+            f"is {KINDS[metadata['kind']].title}, but this step needs {wanted}: "
             f"run splicecombo {command} first",
             path,
         )

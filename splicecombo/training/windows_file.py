@@ -2,21 +2,21 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from splicecombo.core.errors import InputError
+from splicecombo.core.records import Tree, build_record, record_tree
 from splicecombo.core.windows import Windows
-from splicecombo.model.archive import Tree, load_archive, save_archive
+from splicecombo.model.settings import Settings
+from splicecombo.model.storage import open_stored, save_stored
 
 
 class WindowSet(NamedTuple):
     """Windows by site type, with what later stages need to know of their source."""
 
     windows: dict[str, Windows]
-    card: dict[str, Any]
-    """The start of the model's card: method, seed and how the windows were chosen."""
+    settings: Settings
     codon_counts: np.ndarray | None = None
     """From known coding sequence, for `LocalEncoder`."""
 
@@ -36,16 +36,16 @@ def windows_from_tree(tree: Tree) -> Windows:
 
 def save_window_set(path: Path, content: WindowSet) -> None:
     trees = {name: windows_tree(part) for name, part in content.windows.items()}
-    save_archive(path, "windows", content._asdict() | {"windows": trees})
+    save_stored(path, "windows", record_tree(content) | {"windows": trees})
 
 
 def load_window_set(path: Path) -> WindowSet:
-    tree = load_archive(path, "windows")
-    try:
+    def build(tree: Tree) -> WindowSet:
         windows = {k: windows_from_tree(v) for k, v in tree["windows"].items()}
-        return WindowSet(**tree)._replace(windows=windows)
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise InputError(f"is a damaged windows file: {error}", path) from error
+        settings = build_record(Settings, tree["settings"])
+        return WindowSet(windows, settings, tree["codon_counts"])
+
+    return open_stored(path, "windows", build)
 
 
 def load_windows(path: Path) -> dict[str, Windows]:

@@ -1,8 +1,7 @@
-"""Which candidates of a genome may be learnt from, and which of those are true."""
+"""Which candidates of a genome are true, which are false, and which are unknown."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,15 +9,19 @@ from numpy.typing import NDArray
 from splicecombo.core.contig_names import some_names
 from splicecombo.core.dna import Contig
 from splicecombo.core.errors import InputError
-from splicecombo.core.regions import WHOLE, Regions, merge_spans, within
+from splicecombo.core.labels import Label
+from splicecombo.core.regions import WHOLE, merge_spans, within
 from splicecombo.core.sites import ACCEPTOR, DONOR
 from splicecombo.core.transcripts import Span, Transcript
 from splicecombo.core.windows import FOLDS
 from splicecombo.core.words import Positions
+from splicecombo.model.settings import Scope, Settings
 from splicecombo.scan.batches import Batch, Piece, cut_pieces
 
-FALSE, TRUE = 1, 2
-"""Marks of a position; 0 is one that may not be used."""
+Key = tuple[str, str, bool]
+"""A contig, a site type, and whether the strand is the reverse one."""
+Offsets = Mapping[Key, NDArray[np.int64]]
+"""Sorted offsets of sites."""
 
 _GENE_MARGIN = 200
 # An annotation is sparse if it is this small and its genes cover this little.
@@ -27,56 +30,51 @@ _SPARSE_COVER = 0.2
 _LOCI = 64
 _LOCUS_SIZES = (2_000, 200_000)
 _LOCI_A_CONTIG = 2**21 + 1
+_NO_SITES: Offsets = {}
+_NONE = np.empty(0, np.int64)
 
 
-class Scope(NamedTuple):
-    """Where training looks. It travels in the stage files and the model card."""
+class Labels:
+    """The sites of every isoform are true. Other candidates in scope are false, unless
+    they are listed as `unknown` or `added` to the true ones. All else is unknown.
+    """
 
-    regions: dict[str, list] | None
-    strand: str
-    false_sites: str
-    """`sequences` or `genes`."""
-    locus_size: int
-
-
-class KnownSites:
-    """The sites of every isoform, and the spans where any other candidate is false."""
-
-    def __init__(self, transcripts: Sequence[Transcript], scope: Scope) -> None:
-        self.scope = scope
+    def __init__(
+        self,
+        transcripts: Sequence[Transcript],
+        settings: Settings,
+        added: Offsets = _NO_SITES,
+        unknown: Offsets = _NO_SITES,
+    ) -> None:
+        assert settings.scope is not None, "settle_scope comes first"
+        self.scope = settings.scope
         self.strands = [
             reverse
             for reverse, other in ((False, "minus"), (True, "plus"))
-            if scope.strand != other
+            if settings.strand != other
         ]
         self.transcripts = _by_contig(transcripts)
-        self.number = {name: k for k, name in enumerate(self.transcripts)}
-        self._regions = _as_regions(scope.regions)
-        self._sites: dict[tuple[str, str, bool], NDArray[np.int64]] = {}
-        for name, models in self.transcripts.items():
-            for reverse, strand in ((False, "+"), (True, "-")):
-                introns = [i for t in models if t.strand == strand for i in t.introns]
-                ends = np.array(introns, np.int64).reshape(-1, 2).T
-                self._sites[name, DONOR, reverse] = np.unique(ends[int(reverse)])
-                self._sites[name, ACCEPTOR, reverse] = np.unique(ends[1 - reverse])
+        self._spans: dict[str, list[Span]] = {name: [] for name in self.transcripts}
+        for name, start, end in self.scope.spans:
+            self._spans.setdefault(name, []).append((start, end))
+        self.number = {name: k for k, name in enumerate(self._spans)}
+        self._unknown, self.true = unknown, site_offsets(transcripts)
+        for key, offsets in added.items():
+            self.true[key] = np.union1d(self.true.get(key, _NONE), offsets)
 
     def count(self, site_type: str) -> int:
-        """Return how many annotated sites are in scope, whatever their motif."""
-        total = 0
-        for name in self.transcripts:
-            spans = self.spans(name)
-            for reverse in self.strands:
-                sites = self._sites[name, site_type, reverse]
-                total += int(within(spans, sites).sum())
-        return total
+        """Return how many true sites are in scope, whatever their motif."""
+        return sum(
+            int(within(self.spans(name), offsets).sum())
+            for (name, kind, reverse), offsets in self.true.items()
+            if kind == site_type and reverse in self.strands
+        )
 
     def spans(self, name: str) -> list[Span]:
         """Return the parts of a contig that are in scope."""
-        if name not in self.transcripts:
-            return []
-        spans = [WHOLE] if self._regions is None else self._regions.spans_of(name)
+        spans = self._spans.get(name, [])
         if self.scope.false_sites == "genes":
-            return _intersect(spans, _gene_spans(self.transcripts[name]))
+            return _intersect(spans, _gene_spans(self.transcripts.get(name, ())))
         return spans
 
     def in_genes(self, contig: np.ndarray, offset: np.ndarray) -> NDArray[np.bool_]:
@@ -95,40 +93,44 @@ class KnownSites:
         def cut(contig: Contig) -> list[Piece]:
             seen.add(contig.name)
             # Two bases in, a junction's dinucleotide starts inside the span.
-            spans = ((start + 2, end) for start, end in self.spans(contig.name))
-            return [
-                piece for span in spans for piece in cut_pieces(contig, *span, halo)
-            ]
+            spans = (
+                (start + 2, end + (end == len(contig.codes)))
+                for start, end in self.spans(contig.name)
+            )
+            return [p for span in spans for p in cut_pieces(contig, *span, halo)]
 
         yield from map(cut, contigs)
-        if missing := [name for name in self.transcripts if name not in seen]:
+        if missing := [name for name in self._spans if name not in seen]:
             raise InputError(
                 f"the transcripts lie on {some_names(missing)}, which the genome "
                 "lacks; run splicecombo ingest with this genome first"
             )
 
-    def marks(self, batch: Batch, site_type: str, reverse: bool) -> NDArray[np.uint8]:
-        """Mark each position of one strand of a batch `TRUE`, `FALSE` or 0."""
-        marks = np.zeros(len(batch.codes) + 1, np.uint8)
+    def of_strand(
+        self, batch: Batch, site_type: str, reverse: bool
+    ) -> NDArray[np.uint8]:
+        """Return the `Label` of each position on one strand of a batch."""
+        labels = np.full(len(batch.codes) + 1, Label.UNKNOWN, np.uint8)
+        listed = (Label.UNKNOWN, self._unknown), (Label.TRUE, self.true)
         if reverse in self.strands:
             pieces = zip(batch.names, batch.low, batch.high, batch.shift, strict=True)
             for name, low, high, shift in pieces:
-                sites = self._sites[name, site_type, reverse]
-                marks[low - shift : high - shift] = FALSE
-                marks[sites[slice(*np.searchsorted(sites, (low, high)))] - shift] = TRUE
-        return marks[::-1] if reverse else marks
+                labels[low - shift : high - shift] = Label.FALSE
+                for label, offsets in listed:
+                    sites = offsets.get((name, site_type, reverse), _NONE)
+                    inside = sites[slice(*np.searchsorted(sites, (low, high)))]
+                    labels[inside - shift] = label
+        return labels[::-1] if reverse else labels
 
     def locus(self, contig: np.ndarray | int, offset: np.ndarray | int) -> np.ndarray:
-        """Number the blocks of the genome, given indices into `transcripts`."""
-        return (
-            np.asarray(contig, np.int64) * _LOCI_A_CONTIG
-            + offset // self.scope.locus_size
-        )
+        """Number the blocks of the genome, given contigs by `number`."""
+        first = np.asarray(contig, np.int64) * _LOCI_A_CONTIG
+        return first + offset // self.scope.locus_size
 
     def place(
         self, batch: Batch, reverse: bool, positions: Positions
     ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-        """Return the contig index and the offset of positions in a batch."""
+        """Return the contig number and the offset of positions in a batch."""
         piece, offset, _ = batch.locate(positions, reverse)
         return np.array([self.number[n] for n in batch.names], np.int32)[piece], offset
 
@@ -136,50 +138,60 @@ class KnownSites:
         return self.locus(*self.place(batch, reverse, positions)) % FOLDS
 
 
-def choose_scope(
-    transcripts: Sequence[Transcript],
-    contigs: Iterable[Contig],
-    regions: Regions | None,
-    strand: str,
-    false_sites: str,
-) -> tuple[Scope, list[list]]:
-    """Settle `false_sites="auto"` and the size of loci; also list the regions in scope.
+def site_offsets(transcripts: Iterable[Transcript]) -> dict[Key, NDArray[np.int64]]:
+    """Return the ends of the transcripts' introns."""
+    introns: dict[tuple[str, bool], list[Span]] = defaultdict(list)
+    for transcript in transcripts:
+        introns[transcript.contig, transcript.strand == "-"] += transcript.introns
+    return {
+        (name, site_type, reverse): np.unique(np.array(spans, np.int64)[:, end])
+        for (name, reverse), spans in introns.items()
+        for site_type, end in ((DONOR, int(reverse)), (ACCEPTOR, 1 - reverse))
+        if spans
+    }
+
+
+def check_dinucleotides(site_type: str, found: int, annotated: int) -> None:
+    """Refuse labels of which too few lie on a candidate."""
+    if found <= annotated / 2:
+        raise InputError(
+            f"{found:,} of the {annotated:,} annotated {site_type}s in scope have "
+            "their dinucleotide; are the transcripts spliced, and of this genome?"
+        )
+
+
+def settle_scope(
+    settings: Settings, transcripts: Sequence[Transcript], contigs: Iterable[Contig]
+) -> Settings:
+    """Put the annotated sequences in scope, and settle `false_sites="auto"`.
 
     Where only a few genes are known, the sequence between them is full of real sites
     that are not annotated, so false sites are taken from the known genes alone.
     """
-    by_contig = _by_contig(transcripts)
+    by_contig, regions = _by_contig(transcripts), settings.chosen_regions
     whole: dict[str, list[Span]] = {}
-    for name, length in map(
-        _size, contigs if regions is None else regions.select(contigs)
-    ):
+    selected = contigs if regions is None else regions.select(contigs)
+    for name, length in map(_size, selected):
         if name in by_contig:
             spans = [WHOLE] if regions is None else regions.spans_of(name)
             whole[name] = _intersect(spans, [(0, length)])
-    genes = {
-        k: _intersect(spans, _gene_spans(by_contig[k])) for k, spans in whole.items()
-    }
+    genes = {k: _intersect(v, _gene_spans(by_contig[k])) for k, v in whole.items()}
     if not _bases(genes):
         place = "the genome" if regions is None else "the regions"
         raise InputError(
             f"no transcript lies in {place}; they lie on {some_names(by_contig)}"
         )
+    false_sites = settings.false_sites
     if false_sites == "auto":
         introns = {
             (t.contig, i) for k in whole for t in by_contig[k] for i in t.introns
         }
         is_sparse = _bases(genes) < _SPARSE_COVER * _bases(whole)
-        false_sites = (
-            "genes" if is_sparse and len(introns) < _SPARSE_INTRONS else "sequences"
-        )
+        is_sparse &= len(introns) < _SPARSE_INTRONS
+        false_sites = "genes" if is_sparse else "sequences"
     size = int(np.clip(_bases(genes) // _LOCI, *_LOCUS_SIZES))
-    given = (
-        None
-        if regions is None
-        else {k: list(map(list, v)) for k, v in regions.spans.items()}
-    )
     listed = [[name, *span] for name, spans in whole.items() for span in spans]
-    return Scope(given, strand, false_sites, size), listed
+    return settings._replace(scope=Scope(listed, false_sites, size))
 
 
 def _size(contig: Contig) -> tuple[str, int]:
@@ -188,12 +200,6 @@ def _size(contig: Contig) -> tuple[str, int]:
 
 def _bases(spans: dict[str, list[Span]]) -> int:
     return sum(end - start for parts in spans.values() for start, end in parts)
-
-
-def _as_regions(spans: dict[str, list] | None) -> Regions | None:
-    if spans is None:
-        return None
-    return Regions({name: [(a, b) for a, b in parts] for name, parts in spans.items()})
 
 
 def _by_contig(transcripts: Iterable[Transcript]) -> dict[str, list[Transcript]]:

@@ -1,0 +1,1 @@
+"""The local features, one block a file; `registry` lists them."""
