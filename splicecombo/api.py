@@ -1,17 +1,27 @@
 """The Python interface: the same functions that the commands call."""
 
+import os
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from splicecombo.core.dna import Contig, encode
+from splicecombo.core.dna import Contig
+from splicecombo.core.errors import InputError
 from splicecombo.core.sites import Sites
+from splicecombo.formats.genomes.memory import as_contigs
 from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.formats.genomes.regions import read_regions
+from splicecombo.formats.output import check_files
 from splicecombo.formats.sites import writers as site_writers
+from splicecombo.formats.sites.choices import choose_format, side_files
 from splicecombo.model.model import Model, load_model
 from splicecombo.scan.batches import CHUNK_SIZE
-from splicecombo.scan.genome import scan_genome
+from splicecombo.scan.prediction import Prediction, origin_of
+from splicecombo.scan.shard import is_shard
 from splicecombo.stages.methods import DEFAULT_METHOD
 
 if TYPE_CHECKING:
@@ -19,6 +29,9 @@ if TYPE_CHECKING:
     from splicecombo.evidence.ingest import Annotations
 
 File = Path | str
+
+_LONGEST_PATH = 4096
+_PATH_MARK = re.compile(r"[/\\]|[^.]\.\w{1,7}$")
 
 
 def train(
@@ -58,7 +71,7 @@ def train(
 
 
 def predict(
-    genome: File | Mapping[str, str],
+    genome: Any,
     model: Model | File,
     *,
     min_probability: float | None = None,
@@ -66,30 +79,43 @@ def predict(
     context: bool = True,
     threads: int = 1,
     chunk_size: int = CHUNK_SIZE,
-) -> Iterator[Sites]:
-    """Yield the sites of a genome file or of named sequences, in batches.
+) -> Prediction:
+    """Return the sites of a genome, as batches to loop over or to write.
 
     Args:
+        genome: A file; bases or FASTA as str or bytes; a Seq or a SeqRecord; or a
+            mapping or an iterable of sequences.
         model: A model, a model file, or the name of a built-in model.
-        min_probability: None takes the model's cut-off.
+        min_probability: None takes the model's cut-off, or what a format needs.
         context: False gives local probabilities.
     """
-    contigs: Iterable[Contig]
-    if isinstance(genome, Mapping):
-        contigs = (
-            Contig(name, encode("".join(str(text).split())))
-            for name, text in genome.items()
-        )
-    else:
-        contigs = read_genome(Path(genome))
-    return scan_genome(
+    if min_probability is not None:
+        _check_range("min_probability", min_probability, Real, 0, 1)
+    _check_range("threads", threads, Integral, 1, 1024)
+    _check_range("chunk_size", chunk_size, Integral, 1, 100_000_000)
+    path = Path(genome) if _is_file(genome) else None
+    used = False
+
+    def contigs() -> Iterator[Contig]:
+        nonlocal used
+        if used and isinstance(genome, Iterator):
+            raise InputError("the sequences were an iterator, now used up; give a list")
+        used = True
+        return read_genome(path) if path else as_contigs(genome)
+
+    # An open file, or Biopython's parser of one, has a name too.
+    opened = getattr(getattr(genome, "stream", genome), "name", None)
+    inputs = _paths(path or (isinstance(genome, Iterator) and opened), model, regions)
+    return Prediction(
         _opened(model),
         contigs,
-        min_probability=min_probability,
-        regions=read_regions(regions),
-        threads=threads,
-        context=context,
-        chunk_size=chunk_size,
+        inputs,
+        path is not None and is_shard(path),
+        min_probability,
+        read_regions(regions),
+        bool(context),
+        threads,
+        chunk_size,
     )
 
 
@@ -105,14 +131,55 @@ def evaluate(
     from splicecombo.analysis.evaluate import evaluate as run
 
     paths = Path(genome), annotation, Path(predictions)
+    for name, low in (("min_intron", 4), ("min_reads", 0)):
+        _check_range(name, options.get(name, low), Integral, low, 2**31)
+    if options.get("cutoff") is not None:
+        _check_range("cutoff", options["cutoff"], Real, -(2**31), 2**31)
     return run(*paths, regions=read_regions(regions), **options)
 
 
 def write_sites(
     path: File, sites: Iterable[Sites], model: Model | File, format: str | None = None
-) -> None:
-    """Write what `predict` yields with `model`; the name implies a format."""
-    site_writers.write_sites(Path(path), sites, format, _opened(model).priors)
+) -> Counter[str]:
+    """Write what `predict` gives with `model`; the name implies a format.
+
+    Returns how many sites of each type, and how many `sequences`, were written.
+    """
+    path, inputs = Path(path), _paths(model)
+    format = choose_format(path, format)
+    outputs = [path, *side_files(path, format).values()]
+    if isinstance(sites, Prediction):
+        sites, inputs = sites.for_format(format), inputs + sites.inputs
+    check_files(outputs, inputs)
+    batches = iter([sites] if isinstance(sites, Sites) else sites)
+    if (first := next(batches, None)) is None:
+        raise InputError("there is no batch of sites to write; were they used up?")
+    if origin := origin_of(first, format):
+        check_files(outputs, origin.inputs)
+    batches = chain([first], batches)
+    return site_writers.write_sites(
+        path, batches, format, _opened(model).priors, origin and origin.provenance
+    )
+
+
+def _is_file(genome: Any) -> bool:
+    """Tell a file's name, even a mistyped one, from a sequence."""
+    if not isinstance(genome, str):
+        return isinstance(genome, os.PathLike)
+    if len(genome) > _LONGEST_PATH or "\n" in genome:
+        return False
+    # Unlike Path's method, this allows text that is too long to be a name.
+    return os.path.exists(genome) or bool(_PATH_MARK.search(genome))  # noqa: PTH110
+
+
+def _paths(*sources: object) -> tuple[Path, ...]:
+    return tuple(Path(s).absolute() for s in sources if isinstance(s, str | Path))
+
+
+def _check_range(name: str, value: Any, kind: type, low: int, high: int) -> None:
+    if not (isinstance(value, kind) and low <= value <= high):  # type: ignore[operator]
+        what = "a whole number" if kind is Integral else "a number"
+        raise InputError(f"{name} must be {what} from {low} to {high}, not {value!r}")
 
 
 def _opened(model: Model | File) -> Model:

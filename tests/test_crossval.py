@@ -143,7 +143,8 @@ def test_the_command_writes_the_same_report_with_any_threads(tmp_path):
     one, two = (
         {p.name: p.read_bytes() for p in (tmp_path / t).iterdir()} for t in "12"
     )
-    assert one == two and len(one) == 6
+    assert one == two and len(one) == 7
+    assert b"precision\tShare of calls" in one["measures.tsv"]
 
     rows = list(csv.DictReader(one["folds.tsv"].decode().splitlines(), delimiter="\t"))
     assert [row["fold"] for row in rows] == ["1", "2", "3", "mean", "sd"] * 4

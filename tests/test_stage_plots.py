@@ -4,7 +4,6 @@ from matplotlib.image import imread
 from planted_windows import planted
 
 from splicecombo.core.dna import encode
-from splicecombo.core.errors import InputError
 from splicecombo.plots import stages as stage_plots
 from splicecombo.stages.cbr import CaseBasedReasoner
 from splicecombo.stages.pca import ScaledPCA
@@ -35,6 +34,7 @@ def test_each_plot_is_drawn_in_colour(tmp_path):
         assert coloured.mean() > 0.02
 
 
-def test_a_stage_that_the_method_lacks_is_refused(tmp_path):
-    with pytest.raises(InputError, match="no CBR stage"):
-        stage_plots.plot_cbr(tmp_path / "plot.png", {"donor": None})
+@pytest.mark.parametrize("plot", [stage_plots.plot_variance, stage_plots.plot_cbr])
+def test_a_stage_that_the_method_lacks_gets_a_note(tmp_path, plot):
+    plot(tmp_path / "plot.svg", {"donor": None})
+    assert "This method has no" in (tmp_path / "plot.svg").read_text()

@@ -1,9 +1,9 @@
 """Score the introns of an annotation, and look for stronger sites beside their ends."""
 
-import logging
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -12,16 +12,15 @@ import numpy as np
 
 from splicecombo.core.dna import Contig
 from splicecombo.core.errors import InputError
+from splicecombo.core.outcome import outcome
 from splicecombo.core.regions import Regions
-from splicecombo.core.sites import ACCEPTOR, DONOR, MOTIFS, SITE_TYPES, Sites
+from splicecombo.core.sites import DONOR, MOTIF_TYPES, MOTIFS, SITE_TYPES, Sites
 from splicecombo.core.transcripts import Transcript
 from splicecombo.evidence.ingest import intron_motif
 from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.formats.output import write_table
 from splicecombo.model.model import Model
 from splicecombo.scan.genome import scan_genome
-
-log = logging.getLogger(__name__)
 
 # A rival is worth naming if it is this many times as likely, and plausible itself.
 _RIVAL_RATIO = 10
@@ -103,15 +102,30 @@ def audit(
     floor = min(threshold, _NEGLIGIBLE)
     wanted = filter(has_introns, contigs)
     for batch in scan_genome(model, wanted, min_probability=floor, threads=threads):
-        edges = np.searchsorted(batch.contig, np.arange(len(batch.names) + 1))
-        for index, name in enumerate(batch.names):
-            sites = batch.select(np.arange(edges[index], edges[index + 1]))
+        # Contigs share the tracks, far apart, so that short ones cost no set-up each.
+        shifts = {name: index << 32 for index, name in enumerate(batch.names)}
+        sites = replace(
+            batch, offset=batch.offset + (batch.contig.astype(np.int64) << 32)
+        )
+        spans = [
+            (shift + start, shift + end, strand)
+            for name, shift in shifts.items()
+            for start, end, strand in known[name]
+        ]
+        tracks = {
+            (site_type, strand): _Track(
+                sites, site_type, strand, spans, threshold, distance
+            )
+            for site_type in SITE_TYPES
+            for strand in "+-"
+        }
+        for name, shift in shifts.items():
             judged = _judge(
-                name, known[name], motifs.pop(name), sites, threshold, distance
+                name, shift, known[name], motifs.pop(name), tracks, threshold
             )
             for intron in sorted(judged, key=lambda intron: intron[:4]):
-                ends = np.array([intron.start - 1, intron.end - 1])
-                if not regions or regions.covers(name, ends).any():
+                ends = intron.start - 1, intron.end - 1
+                if not regions or regions.covers(name, np.array(ends)).any():
                     yield intron
 
 
@@ -143,33 +157,26 @@ def write_audit(
                 ]
 
     write_table(path, chain([[*heading, "transcripts"]], rows()), spreadsheet=True)
-    log.info(
+    outcome.info(
         f"Scored {statuses.total():,} introns; {statuses['doubtful']:,} are doubtful"
     )
     for reason, count in reasons.most_common():
-        log.info(f"  {count:,} {reason}")
+        outcome.info(f"  {count:,} {reason}")
 
 
 def _judge(
     contig: str,
+    shift: int,
     known: _Known,
     motifs: list[str],
-    sites: Sites,
+    tracks: dict[tuple[str, str], "_Track"],
     threshold: float,
-    distance: int,
 ) -> Iterator[Intron]:
-    tracks = {
-        (site_type, strand): _Track(sites, site_type, strand, known)
-        for site_type in SITE_TYPES
-        for strand in {strand for _, _, strand in known}
-    }
     for ((start, end, strand), names), motif in zip(known.items(), motifs, strict=True):
         ends, doubts = [], []
         for site_type, bases in zip(SITE_TYPES, motif.split("-"), strict=True):
-            scored = bases in MOTIFS and (bases == "AG") == (site_type == ACCEPTOR)
-            judged = tracks[site_type, strand].judge(
-                start, end, scored, threshold, distance
-            )
+            scored = (bases, site_type) in zip(MOTIFS, MOTIF_TYPES, strict=True)
+            judged = tracks[site_type, strand].judge(shift, start, end, scored)
             if judged.probability is None:
                 # The minor spliceosome's introns are real, though not scored.
                 doubts += [f"noncanonical_{site_type}"] * (motif != "AT-AC")
@@ -192,11 +199,18 @@ def _judge(
 
 
 class _Track:
-    """The scanned sites of one type and strand on a contig."""
+    """The scanned sites of one type and strand on a batch of contigs."""
 
     def __init__(
-        self, sites: Sites, site_type: str, strand: str, known: _Known
+        self,
+        sites: Sites,
+        site_type: str,
+        strand: str,
+        known: list[tuple[int, int, str]],
+        threshold: float,
+        distance: int,
     ) -> None:
+        self.threshold, self.distance = threshold, distance
         rows = (sites.is_donor == (site_type == DONOR)) & (
             sites.reverse == (strand == "-")
         )
@@ -214,13 +228,12 @@ class _Track:
         )
         self.rival_offsets = list(self.rivals)
 
-    def judge(
-        self, start: int, end: int, scored: bool, threshold: float, distance: int
-    ) -> End:
+    def judge(self, shift: int, start: int, end: int, scored: bool) -> End:
         """Judge this track's end of an intron; `scored` if it has a known motif."""
+        start, end = start + shift, end + shift
         offset = start if self.is_left else end
         probability = self.annotated.get(offset, 0.0)
-        low, high = offset - distance, offset + distance
+        low, high = offset - self.distance, offset + self.distance
         # A rival must leave an intron between itself and the other end.
         low, high = (
             (low, min(high, end - 4)) if self.is_left else (max(low, start + 4), high)
@@ -230,13 +243,13 @@ class _Track:
                 self.rival_offsets, high
             )
         ]
-        if probability >= threshold:
+        if probability >= self.threshold:
             # Beside a credible site, another isoform's is alternative splicing.
             near = [site for site in near if site not in self.annotated]
         rival = None
         if near:
             best = max(near, key=self.rivals.__getitem__)
             if self.rivals[best] >= _RIVAL_RATIO * probability:
-                shift = (best - offset) * self.direction
-                rival = Rival(best + self.is_left, shift, self.rivals[best])
+                step = (best - offset) * self.direction
+                rival = Rival(best - shift + self.is_left, step, self.rivals[best])
         return End(probability if scored else None, rival)

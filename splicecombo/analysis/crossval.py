@@ -24,6 +24,9 @@ log = logging.getLogger(__name__)
 PUBLISHED_SENSITIVITY = {DONOR: 0.9725, ACCEPTOR: 0.9651}
 """The means of Maji and Kanrar's Tables 2 and 3."""
 
+# Shorter windows are often alike by chance.
+_UNIQUE_WIDTH = 30
+
 
 @dataclass(frozen=True)
 class Protocol:
@@ -73,6 +76,12 @@ class Trial:
     def width(self) -> int:
         return self.columns.stop - self.columns.start
 
+    @property
+    def sides(self) -> tuple[int, int]:
+        """The bases read before and after the dinucleotide."""
+        start = dinucleotide_column(self.site_type, self.tested.junction)
+        return start - self.columns.start, self.columns.stop - start - 2
+
     def over_folds(self, statistic: str) -> Metrics:
         """Return each measure's `mean` or `sd` over the folds where it is defined."""
         summary: Metrics = {}
@@ -117,7 +126,6 @@ def compare_methods(
     depend on `threads`.
     """
     chosen = _settings_by_method(methods, settings or {})
-    sizes: Sequence[int | None] = list(flanks) or (None,)
     trials: list[Trial] = []
     jobs: list[_Job] = []
     for site_type, training in windows.items():
@@ -131,6 +139,7 @@ def compare_methods(
             _describe_split(split, len(parts), len(tested)),
         )
         parts = _without_gc_tests(parts, tested)
+        sizes = _reachable(training, flanks)
         for method, own in chosen.items():
             for flank in sizes:
                 trial = Trial(method, flank, _columns(training, flank), split, tested)
@@ -170,7 +179,42 @@ def _matching(test: Mapping[str, Windows], training: Windows) -> Windows:
             f"the {site_type} test windows are {shapes[0]}, but the training windows "
             f"are {shapes[1]}"
         )
-    return test[site_type]
+    return _unseen(test[site_type], training)
+
+
+def _unseen(test: Windows, training: Windows) -> Windows:
+    """Leave out the test windows that are trained on; raise InputError if most are."""
+
+    def places(windows: Windows) -> list[tuple]:
+        names = (windows.names[source] for source in windows.source)
+        fields = windows.offset.tolist(), windows.reverse.tolist()
+        return list(zip(map(bytes, windows.codes), names, *fields, strict=True))
+
+    trained, tested = set(places(training)), places(test)
+    shared = alike = np.array([place in trained for place in tested], bool)
+    if test.codes.shape[1] >= _UNIQUE_WIDTH:
+        bases = {place[0] for place in trained}
+        alike = np.array([place[0] in bases for place in tested], bool)
+    if 2 * alike.sum() > len(test):
+        raise InputError(
+            f"{alike.sum():,} of the {len(test):,} {test.site_type} test windows are "
+            "also training windows; test on other sequence, or leave out --test"
+        )
+    if shared.any():
+        log.info(f"Skipped {shared.sum():,} test windows that are also trained on")
+    return test.select(~shared)
+
+
+def _reachable(windows: Windows, flanks: Sequence[int]) -> Sequence[int | None]:
+    """Return the distinct flanks, each cut to the most that the windows hold."""
+    start = dinucleotide_column(windows.site_type, windows.junction)
+    reach = max(start, windows.codes.shape[1] - start - 2)
+    if any(flank > reach for flank in flanks):
+        log.warning(
+            f"Warning: the {windows.site_type} windows reach only {reach} nt, so "
+            f"longer flanks were tested as {reach}"
+        )
+    return list(dict.fromkeys(min(flank, reach) for flank in flanks)) or (None,)
 
 
 def _loci(windows: Windows, protocol: Protocol) -> np.ndarray | None:

@@ -1,7 +1,6 @@
 """The tables, figures and plots of a cross-validation."""
 
 import json
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -9,15 +8,15 @@ from typing import Any
 
 from splicecombo import __version__
 from splicecombo.analysis.crossval import Protocol, Trial
-from splicecombo.analysis.metrics import Ranking
+from splicecombo.analysis.metrics import MEANINGS, Ranking
+from splicecombo.core.outcome import outcome
 from splicecombo.formats.output import atomic_folder, write_table
 from splicecombo.plots import figures as plots
-
-log = logging.getLogger(__name__)
 
 REPORT_FILES = (
     "folds.tsv",
     "summary.tsv",
+    "measures.tsv",
     "metrics.json",
     "roc.png",
     "precision_recall.png",
@@ -45,9 +44,13 @@ def write_report(folder: Path, trials: Sequence[Trial], protocol: Protocol) -> N
     for trial in trials:
         panels.setdefault(_title(trial), {})[_name(trial)] = trial.pooled()
     with atomic_folder(folder) as new:
-        folds, summary, metrics, roc, recall, flanks = (new / n for n in REPORT_FILES)
+        folds, summary, measures, metrics, roc, recall, flanks = (
+            new / n for n in REPORT_FILES
+        )
         write_table(folds, _fold_rows(trials))
         write_table(summary, _summary_rows(trials))
+        meanings = ((name, MEANINGS[name]) for name in _COUNTS + _RATES)
+        write_table(measures, [("measure", "meaning"), *meanings])
         metrics.write_text(json.dumps(describe(trials, protocol), indent=2) + "\n")
         plots.plot_roc(roc, panels)
         plots.plot_precision_recall(recall, panels)
@@ -57,7 +60,7 @@ def write_report(folder: Path, trials: Sequence[Trial], protocol: Protocol) -> N
         mean = trial.over_folds("mean")
         shown = ("auroc", "average_precision", "sensitivity", "specificity", "mcc")
         figures = ", ".join(f"{n} {mean[n]:.4f}" for n in shown if mean[n] is not None)
-        log.info("%s, %s: %s", trial.site_type, _name(trial), figures)
+        outcome.info("%s, %s: %s", trial.site_type, _name(trial), figures)
 
 
 def describe(trials: Sequence[Trial], protocol: Protocol) -> dict[str, Any]:
@@ -78,6 +81,7 @@ def describe(trials: Sequence[Trial], protocol: Protocol) -> dict[str, Any]:
     report["trials"] = [
         {
             **dict(zip(_KEYS, _keys(trial), strict=True)),
+            "sides": trial.sides,
             "split": trial.split,
             "mean": trial.over_folds("mean"),
             "sd": trial.over_folds("sd"),
@@ -100,7 +104,8 @@ def _title(trial: Trial) -> str:
 
 
 def _name(trial: Trial) -> str:
-    return trial.method + ("" if trial.flank is None else f", {trial.flank} nt")
+    sides = "+".join(map(str, dict.fromkeys(trial.sides)))
+    return trial.method + ("" if trial.flank is None else f", {sides} nt")
 
 
 def _fold_rows(trials: Sequence[Trial]) -> Iterator[Sequence[object]]:
@@ -137,7 +142,7 @@ def _plot_flanks(path: Path, trials: Sequence[Trial]) -> None:
         sweeps.setdefault(_title(trial), {}).setdefault(trial.method, []).append(trial)
     measures = {"accuracy": "Accuracy", "auroc": "auROC"}
     with plots.saved_figure(path, 4.4 * len(sweeps), 5.5) as figure:
-        grid = figure.subplots(len(measures), len(sweeps), sharex=True, squeeze=False)
+        grid = figure.subplots(len(measures), len(sweeps), sharex="col", squeeze=False)
         for column, (title, methods) in zip(grid.T, sweeps.items(), strict=True):
             for axes, (measure, label) in zip(column, measures.items(), strict=True):
                 for method, sweep in methods.items():
@@ -153,4 +158,4 @@ def _plot_flanks(path: Path, trials: Sequence[Trial]) -> None:
                 axes.grid(color="0.92")
             column[0].set(title=title)
             column[0].legend()
-            column[-1].set(xlabel="Bases on each side of the dinucleotide")
+            column[-1].set(xlabel="Bases on each side, as far as the windows reach")

@@ -3,43 +3,46 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from splicecombo import __version__
-from splicecombo.analysis.metrics import Metrics, Ranking
+from splicecombo.analysis.metrics import MEANINGS, Metrics, Ranking
+from splicecombo.analysis.tally import MISPLACED, OUTSIDE, Found, Tally
 from splicecombo.core.contig_names import ContigMatcher, some_names
-from splicecombo.core.dna import Codes, Contig, encode, reverse_complement
 from splicecombo.core.errors import InputError
+from splicecombo.core.outcome import outcome
 from splicecombo.core.regions import WHOLE, Regions
 from splicecombo.core.sites import ACCEPTOR, DONOR, MOTIF_TYPES, MOTIFS
 from splicecombo.core.transcripts import Span, Transcript
 from splicecombo.evidence.ingest import MIN_INTRON, MIN_READS, Annotations, ingest
 from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.formats.output import atomic_folder, write_table
-from splicecombo.formats.sites.readers import Predictions, read_predictions
+from splicecombo.formats.sites.provenance import Provenance, read_provenance
+from splicecombo.formats.sites.readers import SiteTable, read_site_table
 
 log = logging.getLogger(__name__)
 
-GROUPS = (DONOR, "gc_donor", ACCEPTOR)
-"""What the sites of each motif (GT, GC, AG) are reported as."""
+GROUPS = {DONOR: "GT", ACCEPTOR: "AG"} | {
+    f"{motif.lower()}_{site_type}": motif
+    for motif, site_type in zip(MOTIFS, MOTIF_TYPES, strict=True)
+    if motif not in ("GT", "AG")
+}
+"""The motif that each group of figures is for."""
 PLOTS = ("roc", "precision_recall", "calibration")
 
-_BLOCK = 1 << 18
-_NO_MOTIF = len(MOTIFS)
-# Each motif's forward-strand bases on the plus and minus strands: 5 * first + second.
-_PAIRS = [
-    [int(5 * a + b) for a, b in (encode(motif), reverse_complement(encode(motif)))]
-    for motif in MOTIFS
-]
-# A site is one integer, 4 * offset + 2 * reverse + is_donor. This gives its motif from
-# those last two bits and its pair of bases.
-_MOTIF_OF = np.full((4, 25), _NO_MOTIF, np.uint8)
-for _motif, _pairs in enumerate(_PAIRS):
-    _MOTIF_OF[np.array([0, 2]) + (MOTIF_TYPES[_motif] == DONOR), _pairs] = _motif
+_RANKED = ("auroc", "average_precision", "top_k")
+_MEANINGS = MEANINGS | {
+    f"{name}_at_least": f"{name} of the listed sites; a full list could only raise it"
+    for name in _RANKED
+}
+# A file without weaker sites than this was cut too high to rank a model by.
+_FULL_LIST = 0.005
+# A stretch without rows was not scanned if so many rows were due at its true sites,
+# which must be so many, and such stretches together hold this share of all.
+_DUE_ROWS, _GAP_SITES, _GAP_SHARE = 50, 10, 0.02
 
 
 @dataclass(frozen=True)
@@ -50,43 +53,63 @@ class Evaluation:
     cutoff: float
     skipped: Counter[str]
     """Rows of the predictions that were left out, by reason."""
+    cut_at: float | None = None
+    """The lowest probability listed, if weaker sites have been cut from the file."""
+    provenance: Provenance | None = None
 
     @property
     def metrics(self) -> dict[str, Metrics]:
         """The figures of `donor` (GT), `acceptor` (AG) and `gc_donor`."""
-        return {
-            group: {
-                "true_sites": round(ranking.positives),
-                "candidates": round(ranking.positives + ranking.negatives),
-                "listed": round(ranking.tp[-1] + ranking.fp[-1]),
-                **ranking.summary(self.cutoff),
-                "calibration_gap": ranking.calibration_gap(self.cutoff),
-            }
-            for group, ranking in self.rankings.items()
-        }
+        return {group: self._measure(r) for group, r in self.rankings.items()}
 
-    def write(self, folder: Path, plot_format: str = "png") -> None:
+    def _measure(self, ranking: Ranking) -> Metrics:
+        listed = round(ranking.tp[-1] + ranking.fp[-1])
+        metrics: Metrics = {
+            "true_sites": round(ranking.positives),
+            "candidates": round(ranking.positives + ranking.negatives),
+            "listed": listed,
+            **ranking.summary(self.cutoff),
+            "calibration_gap": ranking.calibration_gap(self.cutoff),
+        }
+        for name in _RANKED if self.cut_at else ():
+            metrics[f"{name}_at_least"] = metrics[name]
+            reached = listed if name == "top_k" else ranking.tp[-1]
+            if reached < ranking.positives:
+                metrics[name] = None
+        return metrics
+
+    def write(self, folder: Path | str, plot_format: str = "png") -> None:
         """Write the files that `report_files` names."""
         from splicecombo.plots import figures as plots
 
+        if plot_format not in plots.FORMATS:
+            raise InputError(f"plot_format must be one of {', '.join(plots.FORMATS)}")
         metrics = self.metrics
-        header = {"schema_version": 1, "software_version": __version__}
-        report = header | {
+        report = {
+            "schema_version": 1,
+            "software_version": __version__,
             "cutoff": self.cutoff,
+            "cut_at": self.cut_at,
+            "scan": self.provenance and self.provenance._asdict(),
             **metrics,
             "skipped_rows": self.skipped,
+            "meanings": {name: _MEANINGS[name] for name in metrics[DONOR]},
         }
-        panels = {
-            "Donors": {"GT": self.rankings[DONOR]},
-            "Acceptors": {"AG": self.rankings[ACCEPTOR]},
-        }
-        if metrics["gc_donor"]["true_sites"] and metrics["gc_donor"]["listed"]:
-            panels["Donors"]["GC"] = self.rankings["gc_donor"]
-        rows = [[name, *(m[name] for m in metrics.values())] for name in metrics[DONOR]]
-        with atomic_folder(folder) as new:
+        panels: dict[str, dict[str, Ranking]] = {}
+        for group, motif in GROUPS.items():
+            site_type, found = MOTIF_TYPES[MOTIFS.index(motif)], metrics[group]
+            if group == site_type or (found["true_sites"] and found["listed"]):
+                title = f"{site_type.capitalize()}s"
+                title += f", listed from {self.cut_at:.2g} only" if self.cut_at else ""
+                panels.setdefault(title, {})[motif] = self.rankings[group]
+        rows = [
+            [name, *(m[name] for m in metrics.values()), _MEANINGS[name]]
+            for name in metrics[DONOR]
+        ]
+        with atomic_folder(Path(folder)) as new:
             as_json, as_table, *images = (new / n for n in report_files(plot_format))
             as_json.write_text(json.dumps(report, indent=2) + "\n")
-            write_table(as_table, [["measure", *metrics], *rows])
+            write_table(as_table, [["measure", *metrics, "meaning"], *rows])
             plots.plot_roc(images[0], panels)
             plots.plot_precision_recall(images[1], panels)
             plots.plot_calibration(images[2], panels)
@@ -103,168 +126,173 @@ def evaluate(
     predictions: Path,
     *,
     regions: Regions | None = None,
-    cutoff: float = 0.5,
+    cutoff: float | None = None,
     min_intron: int = MIN_INTRON,
     min_reads: int = MIN_READS,
 ) -> Evaluation:
     """Rank every GT, GC and AG on both strands; those not listed are negative calls.
 
     A candidate is true if it ends an intron of any transcript. Scores of `cutoff` or
-    more are calls. Of repeated rows, the last counts.
+    more are calls. Of repeated rows, the last counts. Raises InputError where the
+    figures would mislead, as when much of the genome was never predicted.
     """
-    listed = read_predictions(predictions)
-    if not listed:
-        log.warning("Warning: %s lists no sites", predictions.name)
+    provenance, table = read_provenance(predictions), read_site_table(predictions)
+    if not table.contigs:
+        raise InputError("lists no sites; did the prediction finish?", predictions)
+    are_probabilities = 0 <= table.rows.score.min() <= table.rows.score.max() <= 1
+    if cutoff is None and are_probabilities:
+        cutoff = max(0.5, provenance.min_probability if provenance else 0)
+    if cause := _unfit_cutoff(cutoff, table, are_probabilities, provenance):
+        raise InputError(cause, predictions)
     known: dict[str, list[Transcript]] = {}
     for transcript in ingest(
         genome, annotation, min_intron=min_intron, min_reads=min_reads
     ):
         known.setdefault(transcript.contig, []).append(transcript)
-    tally = _Tally(regions)
-    matcher = ContigMatcher(listed)
-    contigs = read_genome(genome)
+
+    scanned = provenance.regions if provenance else None
+    tally, matcher = (
+        Tally(table.rows),
+        ContigMatcher({**(scanned or {}), **table.contigs}),
+    )
+    contigs, unannotated = read_genome(genome), 0
     for contig in regions.select(contigs) if regions else contigs:
-        name = matcher.match(contig.name)
-        tally.add(contig, known.get(contig.name, []), listed[name] if name else None)
+        name = matcher.match(contig.name) or ""
+        spans = regions.spans_of(contig.name) if regions else [WHOLE]
+        if scanned is not None:
+            spans = _overlap(spans, scanned.get(name, []))
+        rows = table.contigs.get(name, range(0))
+        tally.add(contig, spans, known.get(contig.name, []), rows)
+        unannotated += 0 if contig.name in known else len(rows)
         del contig  # Or two chromosomes would be in memory while the next is read.
+    listed, true = tally.finish()
     if missing := matcher.missing():
         if not matcher.found and not regions:
             cause = (
                 f"shares no contig names with {genome}: it has {some_names(missing)}"
             )
             raise InputError(cause, predictions)
-        reason = _OUTSIDE if regions else "on contigs that the genome lacks"
-        tally.skipped[reason] += sum(len(listed[name].offset) for name in missing)
-    if tally.skipped[_MISPLACED] > sum(map(len, tally.scores)):
+        reason = OUTSIDE if regions else "on contigs that the genome lacks"
+        tally.skipped[reason] += sum(len(table.contigs.get(n, ())) for n in missing)
+    if tally.skipped[MISPLACED] > len(listed.site):
         raise InputError(
-            f"most rows are {_MISPLACED}: are they for another assembly, or are their "
+            f"most rows are {MISPLACED}: are they for another assembly, or are their "
             "positions shifted?",
             predictions,
         )
-    if not tally.true.any():
-        raise InputError(
-            "the annotation has no splice sites in the part that is evaluated"
-        )
-    evaluation = Evaluation(tally.rankings(), cutoff, +tally.skipped)
-    _log_summary(evaluation, tally.unannotated)
+    if not len(listed.site):
+        raise InputError("lists no sites in the regions", predictions)
+    if not len(true.site):
+        raise InputError("the annotation has no splice sites in the part evaluated")
+    if scanned is None and (cause := _unscanned(listed, true, tally.starts)):
+        raise InputError(cause, predictions)
+
+    if cutoff is None:  # On an unknown scale, call as many sites as are true.
+        cutoff = float(np.sort(listed.score)[-len(true.site) :][0])
+    lowest = float(table.rows.score.min())
+    cut_at = lowest if are_probabilities and lowest >= _FULL_LIST else None
+    rankings = _rankings(listed, true, tally.candidates)
+    evaluation = Evaluation(rankings, cutoff, +tally.skipped, cut_at, provenance)
+    _log_summary(evaluation, unannotated)
     return evaluation
 
 
-_OUTSIDE = "outside the regions"
-_MISPLACED = "not on a GT, GC or AG of their type and strand"
-
-
-class _Tally:
-    """Collects listed sites, and counts true sites and candidates, contig by contig."""
-
-    def __init__(self, regions: Regions | None) -> None:
-        self.regions = regions
-        self.candidates = np.zeros(len(MOTIFS), np.int64)
-        self.true = np.zeros(len(MOTIFS), np.int64)
-        self.scores = [np.empty(0)]
-        self.labels = [np.empty(0, bool)]
-        self.motifs = [np.empty(0, np.uint8)]
-        self.skipped: Counter[str] = Counter()
-        self.unannotated = 0
-        """Listed sites on contigs without a known transcript."""
-
-    def add(
-        self, contig: Contig, known: list[Transcript], rows: Predictions | None
-    ) -> None:
-        spans = self.regions.spans_of(contig.name) if self.regions else [WHOLE]
-        self.candidates += _count_candidates(contig.codes, spans)
-        truth = _true_sites(known)
-        if len(truth):
-            motifs, inside = self._locate(contig, truth)
-            self.true += np.bincount(motifs[inside], minlength=_NO_MOTIF + 1)[
-                :_NO_MOTIF
-            ]
-        if rows is None:
-            return
-        keys = rows.offset * 4 + rows.reverse * 2 + rows.is_donor
-        sites, last = np.unique(keys[::-1], return_index=True)
-        motifs, inside = self._locate(contig, sites)
-        kept = inside & (motifs != _NO_MOTIF)
-        self.skipped["repeated"] += len(keys) - len(sites)
-        self.skipped[_OUTSIDE] += int((~inside).sum())
-        self.skipped[_MISPLACED] += int((inside & ~kept).sum())
-        self.unannotated += 0 if known else int(kept.sum())
-        self.scores.append(rows.score[::-1][last[kept]])
-        self.labels.append(np.isin(sites[kept], truth, assume_unique=True))
-        self.motifs.append(motifs[kept])
-
-    def rankings(self) -> dict[str, Ranking]:
-        scores, labels, motifs = map(
-            np.concatenate, (self.scores, self.labels, self.motifs)
+def _unfit_cutoff(
+    cutoff: float | None,
+    table: SiteTable,
+    are_probabilities: bool,
+    provenance: Provenance | None,
+) -> str | None:
+    """Say why the counts at a cut-off would be wrong, if they would."""
+    if table.is_spsc and (cutoff is None or 0 < cutoff < 1):
+        return (
+            "holds spsc's rounded and capped scores, which understate a model: predict "
+            "with --format tsv, or give --cutoff as a whole number on their scale"
         )
-        rankings = {}
-        for motif, group in enumerate(GROUPS):
-            rows = motifs == motif
-            missed = self.true[motif] - labels[rows].sum()
-            rejected = self.candidates[motif] - rows.sum() - missed
-            rankings[group] = Ranking(
-                np.r_[scores[rows], -np.inf, -np.inf],
-                np.r_[labels[rows], True, False],
-                np.r_[np.ones(rows.sum()), missed, rejected],
-            )
-        return {group: rankings[group] for group in (DONOR, ACCEPTOR, "gc_donor")}
-
-    def _locate(
-        self, contig: Contig, sites: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Return each site's motif, and whether the regions hold it."""
-        start = (sites >> 2) - 2 * (sites & 1 == sites >> 1 & 1)
-        first, second = (contig.codes.take(start + i, mode="clip") for i in (0, 1))
-        motifs = _MOTIF_OF[sites & 3, 5 * first + second]
-        motifs[(start < 0) | (start + 2 > len(contig.codes))] = _NO_MOTIF
-        if self.regions:
-            return motifs, self.regions.covers(contig.name, start)
-        return motifs, np.ones(len(sites), bool)
+    if cutoff is None or not are_probabilities:
+        return None
+    if not 0 <= cutoff <= 1:
+        return "holds probabilities, so --cutoff must be from 0 to 1 (BED's 500 is 0.5)"
+    if provenance:
+        floor = provenance.min_probability
+    else:
+        # The file was cut if its scores stop short by as much as 20 of them span.
+        scores = np.unique(table.rows.score)
+        floor = 2 * scores[0] - scores[20] if len(scores) > 100 else 0
+    if cutoff < floor:
+        return (
+            f"lists no site under {table.rows.score.min():.2g}, so calls from "
+            f"{cutoff:g} cannot be counted: predict with --min-probability 0, or raise "
+            "--cutoff"
+        )
+    return None
 
 
-def _true_sites(transcripts: Iterable[Transcript]) -> np.ndarray:
-    sites: set[int] = set()
-    for transcript in transcripts:
-        left, right = (1, 0) if transcript.strand == "+" else (2, 3)
-        for start, end in transcript.introns:
-            sites.update((4 * start + left, 4 * end + right))
-    return np.fromiter(sites, np.int64, len(sites))
+def _overlap(spans: list[Span], others: list[Span]) -> list[Span]:
+    """Return the spans that two sorted lists of disjoint spans share."""
+    shared, reach = [], 0
+    for start, end in sorted(spans + others):
+        if start < reach:
+            shared.append((start, min(end, reach)))
+        reach = max(reach, end)
+    return shared
 
 
-def _count_candidates(codes: Codes, spans: Iterable[Span]) -> list[int]:
-    """Count each motif, on both strands, where it starts inside the spans."""
-    counts = [0] * len(MOTIFS)
-    for start, end in spans:
-        for first in range(start, min(end, len(codes)), _BLOCK):
-            block = codes[first : min(first + _BLOCK, end) + 1]
-            pairs = 5 * block[:-1] + block[1:]
-            for motif, wanted in enumerate(_PAIRS):
-                counts[motif] += sum(int(np.count_nonzero(pairs == p)) for p in wanted)
-    return counts
+def _unscanned(listed: Found, true: Found, starts: dict[str, int]) -> str | None:
+    """Describe the stretches that are too bare of rows to have been predicted."""
+    gap = np.searchsorted(listed.site, true.site)
+    missed = ~np.isin(true.site, listed.site, assume_unique=True)
+    sizes = np.bincount(gap[missed], minlength=len(listed.site) + 1)
+    rows_per_site = len(listed.site) / max(len(true.site) - sizes.max(), 1)
+    bare = (sizes >= _GAP_SITES) & (sizes * rows_per_site >= _DUE_ROWS)
+    if sizes[bare].sum() <= _GAP_SHARE * len(true.site):
+        return None
+    first = int(true.site[missed & (gap == sizes.argmax())][0]) >> 2
+    name = next(name for name in reversed(starts) if starts[name] <= first)
+    return (
+        f"lists nothing in stretches that hold {sizes[bare].sum():,} of the "
+        f"{len(true.site):,} true sites, as from {name}:{first - starts[name]:,}; give "
+        "--regions the part that was predicted"
+    )
+
+
+def _rankings(listed: Found, true: Found, candidates: np.ndarray) -> dict[str, Ranking]:
+    labels = np.isin(listed.site, true.site, assume_unique=True)
+    rankings = {}
+    for group, bases in GROUPS.items():
+        motif = MOTIFS.index(bases)
+        rows = listed.motif == motif
+        missed = np.count_nonzero(true.motif == motif) - labels[rows].sum()
+        rankings[group] = Ranking(
+            np.r_[listed.score[rows], -np.inf, -np.inf],
+            np.r_[labels[rows], True, False],
+            np.r_[np.ones(rows.sum()), missed, candidates[motif] - rows.sum() - missed],
+        )
+    return rankings
 
 
 def _log_summary(evaluation: Evaluation, unannotated: int) -> None:
+    for group, metrics in evaluation.metrics.items():
+        if metrics["true_sites"]:
+            shown = ("sensitivity", "precision", "average_precision")
+            figures = (
+                f"{name} {'NA' if metrics[name] is None else f'{metrics[name]:.3f}'}"
+                for name in shown
+            )
+            outcome.info(f"{group}: {', '.join(figures)}")
+    outcome.info(f"Scores of {evaluation.cutoff:g} or more count as calls")
+    if evaluation.cut_at:
+        outcome.info(
+            f"The file lists no site under {evaluation.cut_at:.2g}, so it gives only "
+            "lower bounds of the ranking measures; predict with --min-probability 0"
+        )
+    if scan := evaluation.provenance:
+        part = "" if scan.regions is None else "; only its regions were evaluated"
+        log.info(f"The sites come from {scan}{part}")
     for reason, count in evaluation.skipped.items():
-        log.info("Skipped %s predicted rows: %s", f"{count:,}", reason)
+        log.info(f"Skipped {count:,} predicted rows: {reason}")
     if unannotated:
         log.info(
-            "%s predicted sites on contigs without known genes count as false; "
-            "--regions can leave those out",
-            f"{unannotated:,}",
-        )
-    shown = ("sensitivity", "precision", "mcc", "auroc", "average_precision", "top_k")
-    log.info("%-9s %10s  %s", "", "true_sites", "  ".join(f"{n:>6}" for n in shown))
-    for group, metrics in evaluation.metrics.items():
-        cells = (
-            ("NA" if metrics[n] is None else f"{metrics[n]:.4f}").rjust(max(len(n), 6))
-            for n in shown
-        )
-        log.info("%-9s %10d  %s", group, metrics["true_sites"], "  ".join(cells))
-    if not any(
-        r.thresholds.size and r.thresholds[-1] < 0.1
-        for r in evaluation.rankings.values()
-    ):
-        log.info(
-            "No site under 0.1 is listed, which lowers auroc and average_precision; "
-            "predict with --min-probability 0 to rank them all"
+            f"{unannotated:,} predicted sites on contigs without known genes count as "
+            "false; --regions can leave those out"
         )

@@ -15,6 +15,29 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Metrics = dict[str, float | None]
 
+MEANINGS = {
+    "true_sites": "Candidates that are real splice sites",
+    "false_sites": "Candidates that are not",
+    "candidates": "Dinucleotides of this kind, on both strands",
+    "listed": "Candidates that the predictions list",
+    "tp": "True sites that were called",
+    "fp": "False sites that were called",
+    "tn": "False sites that were not called",
+    "fn": "True sites that were missed",
+    "sensitivity": "Share of true sites that were called (recall)",
+    "specificity": "Share of false sites that were not called",
+    "false_positive_rate": "Share of false sites that were called",
+    "precision": "Share of calls that are true",
+    "accuracy": "Share judged rightly; near 1 for any method if true sites are rare",
+    "f1": "Harmonic mean of sensitivity and precision",
+    "mcc": "Correlation of calls with the truth; 0 is chance and 1 perfect",
+    "auroc": "Chance that a true site outranks a false one; 0.5 is chance",
+    "average_precision": "Mean precision over all cut-offs; best to compare methods by",
+    "top_k": "Share of true sites among the k best, where k sites are true",
+    "calibration_gap": "Distance of the calls' mean probability from their precision",
+    "specificity_at_sensitivity": "Specificity where sensitivity reaches its target",
+}
+
 
 class Confusion(NamedTuple):
     """Counts at one cut-off."""
@@ -110,16 +133,27 @@ class Ranking:
         expected = called @ self.thresholds
         return _ratio(abs(expected - self.confusion(cutoff).tp), called.sum())
 
-    def calibration(self, bins: int = 10) -> tuple[Floats, Floats]:
-        """Return the mean probability and the share of true sites in each used bin."""
+    def calibration(self, bins: int = 10, least: int = 1) -> tuple[Floats, Floats]:
+        """Return the mean probability and the share of true sites in each bin.
+
+        Neighbouring bins are joined until each holds `least` sites.
+        """
         which = np.clip(self.thresholds * bins, 0, bins - 1).astype(int)
         sizes = np.diff(self.tp + self.fp)
         total, expected, true = (
             np.bincount(which, values, bins)
             for values in (sizes, sizes * self.thresholds, np.diff(self.tp))
         )
-        used = total > 0
-        return expected[used] / total[used], true[used] / total[used]
+        ends = [bins]
+        for start in reversed(range(bins)):
+            if total[start : ends[0]].sum() >= least:
+                ends.insert(0, start)
+        if len(ends) == 1:
+            return np.empty(0), np.empty(0)
+        total, expected, true = np.add.reduceat(
+            [total, expected, true], [0, *ends[1:-1]], axis=1
+        )
+        return expected / total, true / total
 
     def summary(self, cutoff: float) -> Metrics:
         """Return the counts and rates at a cut-off, and the measures of ranking."""

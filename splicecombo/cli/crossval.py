@@ -1,7 +1,7 @@
 """Cross-validate one or more methods on labelled windows.
 
 Everything that is learnt, the threshold included, is learnt inside each fold. The
-report folder gets folds.tsv, summary.tsv, metrics.json, roc.png and
+report folder gets folds.tsv, summary.tsv, measures.tsv, metrics.json, roc.png and
 precision_recall.png; a flank sweep adds flanks.png.
 """
 

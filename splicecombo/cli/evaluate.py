@@ -38,9 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--cutoff",
         type=bounded(float, -(2**31)),
-        default=0.5,
         metavar="P",
-        help="sites with at least this score count as calls (default: 0.5)",
+        help="sites with at least this score count as calls (default: 0.5 for "
+        "probabilities; else the score that calls as many sites as are true)",
     )
     parser.add_argument(
         "--plot-format",

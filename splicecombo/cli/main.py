@@ -7,13 +7,14 @@ import signal
 import sys
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from importlib import import_module
 
 from splicecombo import __version__
 from splicecombo.cli.form_wording import message_handler
 from splicecombo.cli.options import InputPath, OutputPath, paths_of
 from splicecombo.core.errors import InputError
+from splicecombo.core.outcome import outcome_first
 from splicecombo.formats.output import check_outputs, discard_partial_outputs
 
 COMMANDS = {
@@ -39,6 +40,7 @@ EXAMPLES = """examples:
   splicecombo train --genome genome.fa --annotation genes.gff3 -o model.npz
   splicecombo predict --help
 """
+_REPORT_AS_THEY_GO = ("train", "extract", "pca", "cbr", "svm", "refine")
 _SECONDS_TO_STOP = 1
 
 
@@ -72,6 +74,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     log = logging.getLogger("splicecombo")
     log.handlers = [message_handler(args.command)]
     log.setLevel(logging.INFO)
+    with nullcontext() if args.command in _REPORT_AS_THEY_GO else outcome_first(log):
+        return _run(args, log)
+
+
+def _run(args: argparse.Namespace, log: logging.Logger) -> int:
     try:
         check_outputs(paths_of(args, OutputPath), paths_of(args, InputPath))
         args.run(args)

@@ -24,8 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from splicecombo.analysis.region import plot_region
     from splicecombo.model.model import load_model
-    from splicecombo.plots.region import plot_region
 
     plot_region(
         args.output,

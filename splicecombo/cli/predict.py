@@ -1,10 +1,6 @@
 """Find donors and acceptors on both strands of a genome, or score ready-cut windows."""
 
 import argparse
-import logging
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from splicecombo.cli.options import (
     InputPath,
@@ -19,12 +15,7 @@ from splicecombo.cli.options import (
 from splicecombo.cli.site_options import add_format, checked_format
 from splicecombo.cli.window_options import add_window_shape
 from splicecombo.core.errors import InputError
-from splicecombo.formats.sites.choices import MIN_PROBABILITIES
-
-if TYPE_CHECKING:
-    from splicecombo.core.sites import Sites
-
-log = logging.getLogger(__name__)
+from splicecombo.core.outcome import outcome
 
 EXAMPLES = """examples:
   splicecombo predict --genome genome.fa --model human -o sites.bed
@@ -79,33 +70,24 @@ def _scan(args: argparse.Namespace) -> None:
     if args.type or args.junction is not None:
         raise InputError("--type and --junction go with --windows")
     format, model = checked_format(args), load_model(args.model)
-    cutoff = args.min_probability
-    if cutoff is None:
-        cutoff = MIN_PROBABILITIES.get(format, model.cutoff)
-    batches = predict(
+    prediction = predict(
         args.genome,
         model,
-        min_probability=cutoff,
+        min_probability=args.min_probability,
         regions=args.regions,
         context=args.context,
         threads=args.threads,
         chunk_size=args.chunk_size or CHUNK_SIZE,
+    ).for_format(format)
+    written = write_sites(args.output, prediction, model, format)
+    cutoff = prediction.min_probability
+    limit = f"probability {cutoff:g} or more"
+    if format == "spsc":
+        limit = "a score of -5 or more" + (f" and {limit}" if cutoff else "")
+    outcome.info(
+        f"Found {written['donor']:,} donors and {written['acceptor']:,} acceptors with "
+        f"{limit}, on {written['sequences']:,} sequence(s), with the model {model.name}"
     )
-    tally: Counter[str] = Counter()
-    write_sites(args.output, _counted(batches, tally), model, format)
-    log.info(
-        f"Found {tally['donors']:,} donors and {tally['sites'] - tally['donors']:,} "
-        f"acceptors with probability {cutoff:g} or more, on {tally['contigs']:,} "
-        "sequence(s)"
-    )
-
-
-def _counted(batches: Iterable["Sites"], tally: Counter[str]) -> Iterator["Sites"]:
-    for sites in batches:
-        tally.update(
-            sites=len(sites), donors=int(sites.is_donor.sum()), contigs=len(sites.names)
-        )
-        yield sites
 
 
 def _score_windows(args: argparse.Namespace) -> None:
@@ -131,4 +113,4 @@ def _score_windows(args: argparse.Namespace) -> None:
         for k, p in zip(windows.source, chances, strict=True)
     )
     write_table(args.output, [("name", "type", "probability"), *rows], spreadsheet=True)
-    log.info("Scored %s windows", f"{len(windows):,}")
+    outcome.info("Scored %s windows", f"{len(windows):,}")

@@ -4,9 +4,10 @@ import errno
 import os
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -188,13 +189,16 @@ def _send(file: Path, stream: Path) -> None:
     # Opened anew by name, a redirected file would get a position of its own, and
     # whatever the shell wrote next would overwrite ours.
     number = _descriptor(stream)
-    with (
-        file.open("rb") as source,
-        stream.open("ab")
-        if number is None
-        else open(number, "wb", closefd=False) as sink,
-    ):
+    with file.open("rb") as source, ExitStack() as opened:
+        if number is None:
+            sink: BinaryIO = opened.enter_context(stream.open("ab"))
+        elif number == 1 and hasattr(sys.stdout, "buffer"):
+            sys.stdout.flush()
+            sink = sys.stdout.buffer
+        else:
+            sink = opened.enter_context(open(number, "wb", closefd=False))
         shutil.copyfileobj(source, sink)
+        sink.flush()
 
 
 def _put_in_place(file: Path, path: Path) -> None:

@@ -4,16 +4,36 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Protocol
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from numpy.typing import NDArray
 
-from splicecombo.analysis.metrics import Floats, Ranking
 from splicecombo.core.errors import InputError
 from splicecombo.formats.output import atomic_path
+
+Floats = NDArray[np.float64]
+
+
+class Ranking(Protocol):
+    """The curves of scored sites, which are computed elsewhere."""
+
+    negatives: float
+
+    @property
+    def auroc(self) -> float | None: ...
+    @property
+    def average_precision(self) -> float | None: ...
+    @property
+    def holds_probabilities(self) -> bool: ...
+    def roc(self) -> tuple[Floats, Floats]: ...
+    def precision_recall(self) -> tuple[Floats, Floats]: ...
+    def calibration(self, bins: int, least: int) -> tuple[Floats, Floats]: ...
+
 
 Panels = Mapping[str, Mapping[str, Ranking]]
 """Panel title (such as a site type) -> series name (such as a method) -> ranking."""
@@ -31,12 +51,14 @@ _STYLE = {
     "text.parse_math": False,  # A name with dollar signs stays text.
 }
 # Without dates, equal figures are equal files.
-_METADATA: dict[str, dict] = {
+FORMATS: dict[str, dict] = {
     "png": {},
     "pdf": {"CreationDate": None},
     "svg": {"Date": None},
 }
 _CURVE_STEPS = 2000
+# The share of fewer sites than this is mostly noise.
+_SITES_A_POINT = 50
 
 
 def image_format(path: Path) -> str:
@@ -44,7 +66,7 @@ def image_format(path: Path) -> str:
     ending = path.suffix.lower().lstrip(".")
     if ending in ("jpg", "jpeg", "gif", "tif", "tiff", "eps", "ps", "html"):
         raise InputError("plots are written as .png, .pdf or .svg", path)
-    return ending if ending in _METADATA else "png"
+    return ending if ending in FORMATS else "png"
 
 
 @contextmanager
@@ -56,7 +78,7 @@ def saved_figure(path: Path, width: float, height: float) -> Iterator[Figure]:
         figure = Figure((width, height), dpi=150, layout="constrained")
         yield figure
         with atomic_path(path) as temporary:
-            figure.savefig(temporary, format=format, metadata=_METADATA[format])
+            figure.savefig(temporary, format=format, metadata=FORMATS[format])
 
 
 def plot_roc(path: Path, panels: Panels) -> None:
@@ -77,7 +99,12 @@ def plot_roc(path: Path, panels: Panels) -> None:
         axes.xaxis.set_minor_formatter("")
 
     _plot_panels(
-        path, panels, draw, "False positive rate", "Sensitivity", "lower right"
+        path,
+        panels,
+        draw,
+        "False positive rate",
+        "Sensitivity (share of true sites called)",
+        "lower right",
     )
 
 
@@ -90,16 +117,25 @@ def plot_precision_recall(path: Path, panels: Panels) -> None:
         axes.step(np.r_[0, recall], np.r_[precision[:1].sum(), precision], label=label)
         axes.set_xlim(0, 1.02)
 
-    _plot_panels(path, panels, draw, "Recall", "Precision", "lower left")
+    _plot_panels(
+        path,
+        panels,
+        draw,
+        "Recall (share of true sites called)",
+        "Precision (share of calls true)",
+        "lower left",
+    )
 
 
 def plot_calibration(path: Path, panels: Panels) -> None:
-    """Draw the share of true sites against the stated probability, in ten bins."""
+    """Draw the share of true sites against the stated probability, in bins."""
 
     def draw(axes: Axes, name: str, ranking: Ranking) -> None:
         axes.plot([0, 1], [0, 1], ":", color="0.6")
         if ranking.holds_probabilities:
-            axes.plot(*ranking.calibration(), "o-", label=name)
+            stated, share = ranking.calibration(10, _SITES_A_POINT)
+            label = name if len(share) else f"{name}: too few sites"
+            axes.plot(stated, share, "o-", label=label)
         else:
             axes.plot([], [], label=f"{name}: scores are not probabilities")
 

@@ -10,70 +10,17 @@ from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from splicecombo.core.errors import InputError
-from splicecombo.core.regions import Regions
 from splicecombo.core.sites import SITE_TYPES, Sites
 from splicecombo.core.transcripts import Span, Transcript
-from splicecombo.evidence.ingest import MIN_INTRON, MIN_READS, ingest
-from splicecombo.formats.genomes.reader import read_genome
-from splicecombo.formats.genomes.regions import parse_regions
-from splicecombo.model.model import Model
-from splicecombo.plots.figures import COLOURS, image_format, saved_figure
-from splicecombo.scan.genome import scan_genome
+from splicecombo.plots.figures import COLOURS, saved_figure
 
 log = logging.getLogger(__name__)
 
-MAX_WIDTH = 2_000_000
-
-_VISIBLE_PROBABILITY = 0.01
 _MAX_LANES = 25
 _MAX_LABELS = 60
 _LABEL_LETTERS = 30
 _LETTERS_ACROSS = 150
 _GENE_COLOUR = "0.3"
-
-
-def plot_region(
-    path: Path,
-    model: Model,
-    genome: Path,
-    region: str,
-    annotation: Path | None = None,
-    *,
-    min_intron: int = MIN_INTRON,
-    min_reads: int = MIN_READS,
-) -> None:
-    """Plot `region`, such as `chr1:3000-10000`, with a full scan's probabilities."""
-    image_format(path)
-    items = list(parse_regions(region))
-    if len(items) != 1:
-        raise InputError(f"{region!r} is not one region, such as chr1:3000-10000")
-    ((name, (start, end)),) = items
-    (contig,) = Regions({name: [(start, end)]}).select(read_genome(genome))
-    end = min(end, len(contig.codes))
-    if end - start > MAX_WIDTH:
-        raise InputError(
-            f"the region has {end - start:,} bases, but a plot holds {MAX_WIDTH:,}; "
-            f"name a part, such as {name}:{start + 1}-{start + 20_000}"
-        )
-    transcripts = None
-    if annotation:
-        transcripts = [
-            t
-            for t in ingest(
-                genome, annotation, min_intron=min_intron, min_reads=min_reads
-            )
-            if t.contig == contig.name
-            and t.exons[0][0] < end
-            and t.exons[-1][1] > start
-        ]
-    (sites,) = scan_genome(
-        model,
-        [contig],
-        min_probability=_VISIBLE_PROBABILITY,
-        regions=Regions({contig.name: [(start, end)]}),
-    )
-    draw_region(path, sites, (start, end), transcripts, model.cutoff)
 
 
 def draw_region(

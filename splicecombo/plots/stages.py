@@ -13,7 +13,6 @@ from matplotlib.transforms import Affine2D
 from scipy.special import entr
 
 from splicecombo.core.dna import LETTERS, UNKNOWN, Codes
-from splicecombo.core.errors import InputError
 from splicecombo.core.sites import ACCEPTOR, DONOR
 from splicecombo.core.windows import Windows
 from splicecombo.plots.figures import COLOURS, saved_figure
@@ -51,7 +50,8 @@ def plot_logos(path: Path, windows: Mapping[str, Windows]) -> None:
 
 def plot_variance(path: Path, fitted: Mapping[str, ScaledPCA]) -> None:
     """Draw each kept component's share of the variance, and the running total."""
-    _require(fitted, "PCA")
+    if None in fitted.values():
+        return _draw_absence(path, "PCA")
     with saved_figure(path, 4.4 * len(fitted), 5) as figure:
         grid = figure.subplots(2, len(fitted), sharex="col", squeeze=False)
         for (each, total), (site_type, pca) in zip(grid.T, fitted.items(), strict=True):
@@ -67,7 +67,8 @@ def plot_variance(path: Path, fitted: Mapping[str, ScaledPCA]) -> None:
 
 def plot_cbr(path: Path, fitted: Mapping[str, CaseBasedReasoner]) -> None:
     """Draw E(v) by step, the feature weights, and the sizes of the clusters."""
-    _require(fitted, "CBR")
+    if None in fitted.values():
+        return _draw_absence(path, "CBR")
     with saved_figure(path, 11, 3.2 * len(fitted)) as figure:
         grid = figure.subplots(len(fitted), 3, squeeze=False)
         for row, (site_type, cbr) in zip(grid, fitted.items(), strict=True):
@@ -85,9 +86,10 @@ def plot_cbr(path: Path, fitted: Mapping[str, CaseBasedReasoner]) -> None:
             clusters.set_title(kept)
 
 
-def _require(fitted: Mapping[str, object], stage: str) -> None:
-    if not fitted or None in fitted.values():
-        raise InputError(f"this method has no {stage} stage to plot")
+def _draw_absence(path: Path, stage: str) -> None:
+    with saved_figure(path, 4.4, 1) as figure:
+        text = f"This method has no {stage} stage, so there is nothing to plot."
+        figure.text(0.5, 0.5, text, ha="center", va="center")
 
 
 def _draw_cluster_sizes(axes: Axes, sizes: np.ndarray) -> None:

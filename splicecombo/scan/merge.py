@@ -1,29 +1,32 @@
 """Join the sites predicted on shards into the file that a single run would write."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 from urllib.parse import unquote
 
 import numpy as np
 
 from splicecombo.core.errors import InputError
+from splicecombo.core.outcome import outcome
+from splicecombo.core.regions import WHOLE
 from splicecombo.core.sites import AG, GT, Sites
+from splicecombo.core.transcripts import Span
 from splicecombo.formats.genomes.shard_index import Entry, read_shard_index
 from splicecombo.formats.input import as_text, open_input
 from splicecombo.formats.output import check_files
-from splicecombo.formats.sites.choices import choose_format, side_files
-from splicecombo.formats.sites.writers import HEADERS, write_rows
+from splicecombo.formats.sites import bigwig
+from splicecombo.formats.sites.choices import SCAN_ENDING, choose_format, side_files
+from splicecombo.formats.sites.provenance import COMMENT, Provenance, read_provenance
+from splicecombo.formats.sites.readers import is_site
+from splicecombo.formats.sites.writers import HEADERS, write_rows, write_sites
 
-log = logging.getLogger(__name__)
-
-_BIGWIG_MAGIC = b"\x26\xfc\x8f\x88"
 # The text formats without a header differ in their number of columns.
 _BY_WIDTH = {5: "spsc", 6: "bed", 9: "augustus"}
 _BLOCK_SIZE = 1 << 20
+_LONGEST_ROW = 1 << 23
 _INTERVAL = np.dtype([("start", np.int64), ("end", np.int64), ("value", np.float32)])
 
 
@@ -33,15 +36,17 @@ class _Result(NamedTuple):
     path: Path
     format: str | None
     first_contig: str | None
+    provenance: Provenance | None
 
 
 def merge_results(index: Path, paths: Sequence[Path], output: Path) -> None:
     """Join one result for each shard of `index`, given in any order.
 
-    Raises InputError if a shard is missing or repeated, or if formats are mixed.
+    Raises InputError if a shard is missing or repeated, or if formats, models or
+    their settings are mixed.
     """
     entries = read_shard_index(index)
-    results = [_inspect(path) for path in paths]
+    results = [_inspect(path) for path in paths if not path.name.endswith(SCAN_ENDING)]
     formats = sorted({result.format for result in results if result.format})
     if len(formats) > 1:
         raise InputError(f"the results mix the formats {' and '.join(formats)}")
@@ -51,38 +56,71 @@ def merge_results(index: Path, paths: Sequence[Path], output: Path) -> None:
     if empty and (format == "bigwig" or HEADERS[format]):
         raise InputError(f"is empty, which a finished {format} file never is", empty)
     ordered = _in_genome_order(results, entries, index)
+    if provenance := _common_provenance(results):
+        provenance = provenance._replace(
+            regions=_scanned(results, entries), shard=False
+        )
     if format == "bigwig":
-        from splicecombo.formats.sites.bigwig import write_bigwig
-
-        write_bigwig(output, _bigwig_sites(ordered, entries))
+        write_sites(output, _bigwig_sites(ordered, entries), format, {}, provenance)
     else:
         longest = max(entry.length for entry in entries)
-        blocks = (rows for path in ordered.values() for rows in _rows(path, format))
-        write_rows(output, format, ((rows, longest) for rows in blocks))
-    log.info("Merged the %s sites of %d shards", format, len(paths))
+        blocks = ((rows, longest) for path in ordered.values() for rows in _rows(path))
+        write_rows(output, format, blocks, provenance)
+    source = f"all from {provenance}" if provenance else "not all of which name a model"
+    outcome.info("Merged the %s sites of %d shards, %s", format, len(results), source)
 
 
 def _inspect(path: Path) -> _Result:
+    provenance = read_provenance(path)
     with open_input(path) as stream:
-        if stream.peek(4).startswith(_BIGWIG_MAGIC):
+        if stream.peek(4).startswith(bigwig.MAGIC):
             with _open_bigwig(path) as track:
-                return _Result(path, "bigwig", min(track.chroms()))
-        text = as_text(stream)
-        line = text.readline(_BLOCK_SIZE)
-        format = next(
-            (f for f, header in HEADERS.items() if line == header != ""), None
-        )
-        fields = (text.readline(_BLOCK_SIZE) if format else line).split()
-    if not fields:
-        return _Result(path, format, None)
+                return _Result(path, "bigwig", min(track.chroms()), provenance)
+        format, line = _read_heading(as_text(stream))
+    if not (fields := line.split()):
+        return _Result(path, format, None, provenance)
     format = format or _BY_WIDTH.get(len(fields))
-    if format is None or not _is_site(fields):
+    if format is None or not is_site(fields):
         raise InputError("is not a file of sites from splicecombo predict", path)
-    return _Result(path, format, unquote(fields[0]) if format == "gff3" else fields[0])
+    contig = unquote(fields[0]) if format == "gff3" else fields[0]
+    return _Result(path, format, contig, provenance)
 
 
-def _is_site(fields: list[str]) -> bool:
-    return not {"donor", "acceptor", "D", "A", "SpliceCombo"}.isdisjoint(fields[1:4])
+def _read_heading(text: TextIO) -> tuple[str | None, str]:
+    """Return the format that a header or comment reveals, and the first row."""
+    line = text.readline(_LONGEST_ROW)
+    format = next((f for f, header in HEADERS.items() if line == header != ""), None)
+    if format:
+        line = text.readline(_LONGEST_ROW)
+    if line.startswith(COMMENT):
+        format, line = format or "augustus", text.readline(_LONGEST_ROW)
+    return format, line
+
+
+def _common_provenance(results: list[_Result]) -> Provenance | None:
+    """Return the scan that all results name; raise InputError if they name two."""
+    named = [(r.path, r.provenance) for r in results if r.provenance]
+    for (path, one), (other_path, other) in pairwise(named):
+        if one.settings != other.settings:
+            raise InputError(
+                f"comes from {other}, but {path} comes from {one}; predict every shard "
+                "in the same way",
+                other_path,
+            )
+    return named[0][1] if len(named) == len(results) else None
+
+
+def _scanned(
+    results: list[_Result], entries: list[Entry]
+) -> dict[str, list[Span]] | None:
+    """Return what the shards' scans covered, or None if that is the whole genome."""
+    records = [(r.first_contig, r.provenance and r.provenance.regions) for r in results]
+    spans = {n: s for _, regions in records for n, s in (regions or {}).items()}
+    if not spans:
+        return None
+    firsts = {contig for contig, regions in records if not regions}
+    whole = {entry.shard for entry in entries if entry.contig in firsts}
+    return spans | {entry.contig: [WHOLE] for entry in entries if entry.shard in whole}
 
 
 def _in_genome_order(
@@ -95,7 +133,7 @@ def _in_genome_order(
         cause = f"lists {len(shards)} shards, but {len(results)} results were given"
         raise InputError(cause, index)
     found: dict[str, Path] = {}
-    for path, _, contig in results:
+    for path, _, contig, _ in results:
         if contig is None:
             continue
         if contig not in shard_of:
@@ -109,21 +147,19 @@ def _in_genome_order(
     return {shard: found[shard] for shard in shards if shard in found}
 
 
-def _rows(path: Path, format: str) -> Iterator[bytes]:
+def _rows(path: Path) -> Iterator[bytes]:
     with open_input(path) as stream, as_text(stream) as text:
-        text.read(len(HEADERS[format]))
-        last = "\n"
-        while block := text.read(_BLOCK_SIZE):
+        block, last = _read_heading(text)[1], "\n"
+        while block:
             yield block.encode()
-            last = block[-1]
+            block, last = text.read(_BLOCK_SIZE), block[-1]
     if last != "\n":
         raise InputError("is truncated: its last line is not complete", path)
 
 
 @contextmanager
 def _open_bigwig(path: Path) -> Iterator[Any]:
-    import pybigtools
-
+    pybigtools = bigwig.library()
     try:
         with path.open("rb") as file:
             yield pybigtools.open(file)
@@ -132,7 +168,7 @@ def _open_bigwig(path: Path) -> Iterator[Any]:
 
 
 def _bigwig_sites(paths: dict[str, Path], entries: list[Entry]) -> Iterator[Sites]:
-    """Yield, a contig at a time, sites from which `write_bigwig` gives these values."""
+    """Yield, a contig at a time, sites that are written as these values."""
     for shard, members in groupby(entries, lambda entry: entry.shard):
         with _open_bigwig(paths[shard]) as track:
             listed = track.chroms()

@@ -1,6 +1,5 @@
 """Split a genome into runs of whole sequences that can be scanned apart."""
 
-import logging
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, islice
@@ -9,13 +8,14 @@ from typing import TextIO
 
 from splicecombo.core.dna import Contig, decode
 from splicecombo.core.errors import InputError
+from splicecombo.core.outcome import outcome
 from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.formats.genomes.shard_index import Entry, write_shard_index
+from splicecombo.formats.input import open_input
 from splicecombo.formats.output import atomic_folder, check_folder
 
-log = logging.getLogger(__name__)
-
 INDEX_NAME = "index.tsv"
+_MARK = "splicecombo-shard"
 # Long lines, because programs read shards, and many of them work line by line.
 _LINE_LENGTH = 10_000
 
@@ -46,10 +46,18 @@ def shard_genome(genome: Path, folder: Path, count: int) -> None:
                     entries.append(Entry(name, contig.name, len(contig.codes)))
         write_shard_index(temporary / INDEX_NAME, entries)
     sizes = [sum(lengths[run.start : run.stop]) for run in runs]
-    log.info(
+    outcome.info(
         f"Split {len(lengths):,} sequences into {len(runs):,} shards "
         f"of {min(sizes):,} to {max(sizes):,} bases"
     )
+
+
+def is_shard(genome: Path) -> bool:
+    """Say whether `shard_genome` wrote a file, whatever it is called now."""
+    if not genome.is_file():  # A pipe can be read only once.
+        return False
+    with open_input(genome) as stream:
+        return stream.readline(1 << 20).split()[1:] == [_MARK.encode()]
 
 
 def balanced_runs(lengths: Sequence[int], count: int) -> list[range]:
@@ -73,6 +81,6 @@ def balanced_runs(lengths: Sequence[int], count: int) -> list[range]:
 
 
 def _write_fasta(stream: TextIO, contig: Contig) -> None:
-    stream.write(f">{contig.name}\n")
+    stream.write(f">{contig.name} {_MARK}\n")
     for start in range(0, len(contig.codes), _LINE_LENGTH):
         stream.write(decode(contig.codes[start : start + _LINE_LENGTH]) + "\n")

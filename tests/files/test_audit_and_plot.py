@@ -166,7 +166,7 @@ def test_the_plot_command_keeps_names_as_text(tmp_path):
     ],
 )
 def test_bad_plot_regions_are_refused(tmp_path, monkeypatch, capsys, region, message):
-    monkeypatch.setattr(region_plot, "MAX_WIDTH", 500)
+    monkeypatch.setattr("splicecombo.analysis.region.MAX_WIDTH", 500)
     inputs = ("--genome", write_genome(tmp_path), "--model", "fly")
     assert command("plot", *inputs, "--region", region, "-o", tmp_path / "a.png") == 1
     assert message in capsys.readouterr().err

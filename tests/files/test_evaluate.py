@@ -14,7 +14,7 @@ from toy_genes import (
     write_genome,
 )
 
-from splicecombo.analysis import evaluate as evaluate_module
+from splicecombo.analysis import tally
 from splicecombo.analysis.evaluate import evaluate
 from splicecombo.analysis.metrics import Ranking
 from splicecombo.cli.main import main
@@ -69,11 +69,12 @@ def test_a_worked_example_with_sites_never_called():
 
 
 @pytest.mark.parametrize("name", ["a.tsv", "a.bed", "a.gff3.gz", "a.hints"])
+@pytest.mark.parametrize("block", [50, 5000])
 @pytest.mark.parametrize("regions", [None, "1:202-790"])
 def test_every_format_is_scored_over_all_candidates(
-    tmp_path, monkeypatch, name, regions
+    tmp_path, monkeypatch, name, regions, block
 ):
-    monkeypatch.setattr(evaluate_module, "_BLOCK", 50)
+    monkeypatch.setattr(tally, "_BLOCK", block)
     sites = all_sites(SEQUENCES)
     sites.probability[:] = np.round(np.where(LABELS, 0.75, sites.probability), 3)
     listed = (sites.probability > 0.05) & (sites.start != 498)
@@ -97,7 +98,7 @@ def test_every_format_is_scored_over_all_candidates(
             fn,
         ]
         auroc = reference.roc_auc_score(labels, scores[rows]) if labels.any() else None
-        assert found[group]["auroc"] == pytest.approx(auroc)
+        assert found[group]["auroc_at_least"] == pytest.approx(auroc)
 
 
 @pytest.mark.parametrize("name", ["a.tsv", "a.bed", "a.gff3"])
@@ -106,7 +107,7 @@ def test_untidy_lines_read_as_tidy_ones(tmp_path, monkeypatch, name):
     write_sites(path := tmp_path / name, [all_sites(SEQUENCES)], None, PRIORS)
     tidy, lines = site_readers.read_predictions(path), path.read_text().splitlines()
     lines[30] = lines[30].replace("\t", " ")
-    lines[60] += f"\n\n#{lines[60]}"
+    lines[60] += "\n\n# a note"
     untidy = site_readers.read_predictions(write(path, "\r\n".join(lines)))
     assert list(untidy) == list(tidy) == list(SEQUENCES)
     assert all(np.array_equal(untidy[contig], tidy[contig]) for contig in tidy)
@@ -152,7 +153,9 @@ def test_the_command_writes_a_report_and_spares_its_inputs(tmp_path, capsys):
         0.5,
         0,
     )
-    assert "sensitivity\t0.5\t0\t0\n" in (report / "metrics.tsv").read_text()
+    assert (
+        "sensitivity\t0.5\t0\t0\tShare of true" in (report / "metrics.tsv").read_text()
+    )
     for name in ("roc", "precision_recall", "calibration"):
         assert (report / f"{name}.png").read_bytes().startswith(b"\x89PNG")
     clash = sites.replace(report / "metrics.tsv")

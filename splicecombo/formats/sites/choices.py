@@ -13,6 +13,7 @@ FORMATS = {
     "augustus": (".hints",),
     "bigwig": (".bw", ".bigwig"),
 }
+SCAN_ENDING = ".scan.json"
 # Aligners penalise every unlisted position, and AUGUSTUS weighs hints by their score,
 # so both gain from sites well under a model's cut-off.
 MIN_PROBABILITIES = {"spsc": 0.0, "augustus": 0.01}
@@ -35,7 +36,8 @@ def is_compressed(path: Path) -> bool:
 
 
 def side_files(path: Path, format: str) -> dict[str, Path]:
-    """Return the files that may be written beside an output, by their last ending."""
+    """Return the files that may be written beside an output, by the added ending."""
     endings = [".tbi", ".csi"] if path.suffix.lower() in BGZIP_ENDINGS else []
     endings += [".cfg"] if format == "augustus" else []
+    endings.append(SCAN_ENDING)
     return {} if is_stream(path) else {e: Path(f"{path}{e}") for e in endings}

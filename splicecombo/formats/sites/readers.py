@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple, TextIO
+from urllib.parse import unquote
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +16,13 @@ from splicecombo.core.sites import ACCEPTOR, DONOR
 from splicecombo.formats.annotations.gff import is_gff
 from splicecombo.formats.input import (
     Row,
-    open_table,
+    as_text,
+    kind_of,
+    open_input,
     skip_titles,
     split_rows,
     whole_number,
+    wrong_kind,
 )
 from splicecombo.formats.sites.writers import GFF_TYPES
 
@@ -32,7 +36,7 @@ _RECORD = np.dtype("i4, u4, u4, ?, ?, f8")
 
 
 class Predictions(NamedTuple):
-    """The rows on one contig, in file order; scores need not be probabilities."""
+    """Rows of sites, in file order on each contig; scores need not be probabilities."""
 
     offset: NDArray[np.int64]
     reverse: NDArray[np.bool_]
@@ -56,34 +60,79 @@ _BED = _Layout(0, 1, 2, 5, 3, 4)
 _GFF = _Layout(0, 3, 4, 6, 2, 5)
 
 
+class SiteTable(NamedTuple):
+    """A file's rows, grouped by contig."""
+
+    contigs: dict[str, range]
+    """The rows of each contig."""
+    rows: Predictions
+    is_spsc: bool = False
+
+
 def read_predictions(path: Path) -> dict[str, Predictions]:
-    """Read sites by contig, telling the format from the content.
+    """Read sites by contig."""
+    contigs, rows, _ = read_site_table(path)
+    return {
+        name: Predictions._make(column[part.start : part.stop] for column in rows)
+        for name, part in contigs.items()
+    }
+
+
+def read_site_table(path: Path) -> SiteTable:
+    """Read sites, telling the format from the content.
 
     BED's whole-number scores, 0 to 1000, are divided by 1000.
     """
     numbers: dict[str, int] = defaultdict(count().__next__)
-    with open_table(path, _WANTED) as text:
-        first, _ = skip_titles(split_rows(text), path)
-        if first is None:
-            return {}
-        layout = _layout_of(first[1])
-        records = np.concatenate(list(_blocks(first, text, layout, numbers, path)))
+    layout, kind, records = _TSV, "", np.empty(0, _RECORD)
+    with open_input(path) as stream:
+        # A contig's name can make a table start like another kind of file.
+        head = stream.peek(1).decode(errors="replace").partition("\n")[0].split("\t")
+        if not is_site(head) and kind_of(stream) not in ("table", "text", "empty"):
+            raise wrong_kind(path, kind_of(stream), _WANTED)
+        with as_text(stream) as text:
+            if first := skip_titles(_split(text), path)[0]:
+                layout = _layout_of(first[1])
+                blocks = _blocks(first, text, layout, numbers, path)
+                records = np.concatenate(list(blocks))
+                kind = first[1][layout.type].strip()
     contig, start, end, reverse, is_donor, score = (records[f"f{i}"] for i in range(6))
-    if layout is _BED and np.all((score % 1 == 0) & (score >= 0) & (score <= 1000)):
+    is_whole = bool(np.all(score == np.rint(score)))
+    if layout is _BED and is_whole and np.all((score >= 0) & (score <= 1000)):
         score /= 1000
     order = np.argsort(contig, kind="stable")
-    edges = np.searchsorted(contig[order], np.arange(len(numbers) + 1))
+    edges = np.searchsorted(contig[order], np.arange(len(numbers) + 1)).tolist()
     # At an intron's left end the junction is left of the dinucleotide, else right.
     is_left = is_donor != reverse
     offset = np.where(is_left, start, end).astype(np.int64) - (
         is_left & (layout is _GFF)
     )
-    columns = [column[order] for column in (offset, reverse, is_donor, score)]
-    return {
-        name: Predictions(*(column[low:high] for column in columns))
-        for name, low, high in zip(numbers, edges, edges[1:], strict=False)
-        if low < high
-    }
+    # GFF3 escapes names, but AUGUSTUS's hints do not.
+    names = map(unquote, numbers) if kind in GFF_TYPES.values() else numbers
+    parts = zip(names, map(range, edges, edges[1:]), strict=True)
+    return SiteTable(
+        {name: part for name, part in parts if part},
+        Predictions(*(column[order] for column in (offset, reverse, is_donor, score))),
+        kind in ("D", "A") and is_whole and not np.isin(score, (0, 1)).all(),
+    )
+
+
+def is_site(fields: list[str]) -> bool:
+    """Say whether columns have a site's type and strand where some format puts them."""
+    return any(field in _IS_DONOR for field in fields[2:4]) and any(
+        field.rstrip() in _IS_REVERSE for field in fields[2:7]
+    )
+
+
+def _split(lines: Iterable[str], first_line: int = 1) -> Iterator[Row]:
+    """Like `split_rows`, but a site is a site on a contig such as `#1` or `track`."""
+    for number, line in enumerate(lines, first_line):
+        if is_site(fields := line.strip().split("\t")):
+            yield number, fields
+        elif line.startswith(">"):
+            return
+        else:
+            yield from split_rows([line], number)
 
 
 def _layout_of(fields: list[str]) -> _Layout:
@@ -102,8 +151,8 @@ def _blocks(
         try:
             yield _parse_tidy(lines, layout, numbers)
         except ValueError:
-            yield _parse_rows(split_rows(lines, line), layout, numbers, path)
-            if any(each.startswith(">") for each in lines):
+            yield _parse_rows(_split(lines, line), layout, numbers, path)
+            if any(each[0] == ">" and not is_site(each.split("\t")) for each in lines):
                 return
         line += len(lines)
 

@@ -1,7 +1,8 @@
 """Write scored sites in the formats that other tools read."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,11 +10,19 @@ from urllib.parse import quote
 
 import numpy as np
 
-from splicecombo.core.sites import ACCEPTOR, DONOR, MOTIF_TYPES, MOTIFS, Sites
+from splicecombo.core.sites import (
+    ACCEPTOR,
+    DONOR,
+    MOTIF_TYPES,
+    MOTIFS,
+    SITE_TYPES,
+    Sites,
+)
 from splicecombo.formats.columns import Column, integers, join, labels, probabilities
 from splicecombo.formats.output import atomic_path, open_by_ending
-from splicecombo.formats.sites import augustus
-from splicecombo.formats.sites.choices import choose_format, side_files
+from splicecombo.formats.sites import augustus, bigwig
+from splicecombo.formats.sites.choices import SCAN_ENDING, choose_format, side_files
+from splicecombo.formats.sites.provenance import Provenance
 
 Priors = Mapping[str, float]
 
@@ -24,68 +33,116 @@ GFF_TYPES = {
 # minisplice's range, which the aligners' default penalties are set for.
 _SPSC_SCORES = range(-5, 14)
 _ROWS_AT_ONCE = 1 << 14
+_LETTERS_AT_ONCE = 1 << 21
 
 
 def write_sites(
-    path: Path, batches: Iterable[Sites], format: str | None, priors: Priors
-) -> None:
+    path: Path,
+    batches: Iterable[Sites],
+    format: str | None,
+    priors: Priors,
+    provenance: Provenance | None = None,
+) -> Counter[str]:
     """Write batches of whole contigs, sorted by the format's own position column.
 
     `format` None goes by the file's ending. A name that ends in `.gz` gives bgzip
     with a tabix index, and AUGUSTUS hints get their configuration in `<path>.cfg`.
     `priors`, the share of each type's candidates that are true, scales `spsc`.
+    Returns how many sites of each type, and how many `sequences`, were written.
     """
     format = choose_format(path, format)
+    written: Counter[str] = Counter()
+
+    def listed(sites: Sites) -> Sites:
+        if format == "spsc":
+            sites = sites.select(_spsc_scores(sites, priors) >= _SPSC_SCORES[0])
+        elif format == "bigwig":
+            sites = bigwig.likeliest(sites)
+        donors = int(sites.is_donor.sum())
+        written.update({DONOR: donors, ACCEPTOR: len(sites) - donors})
+        written["sequences"] += len(sites.names)
+        return sites
+
     if format == "bigwig":
-        from splicecombo.formats.sites.bigwig import write_bigwig
+        with _with_side_files(path, format, provenance) as (temporary, _):
+            bigwig.write_bigwig(temporary, map(listed, batches))
+    else:
+        layout = _LAYOUTS[format]
+        blocks = (
+            (layout.rows(block, priors), int(block.offset.max()) + 2)
+            for sites in map(listed, batches)
+            for block in _sorted_blocks(sites, layout.position(sites))
+        )
+        write_rows(path, format, blocks, provenance)
+    return written
 
-        return write_bigwig(path, batches)
-    layout = _LAYOUTS[format]
-    blocks = (
-        (layout.rows(block, priors), int(block.offset.max()) + 2)
-        for sites in batches
-        for block in _sorted_blocks(sites, layout.position(sites))
-    )
-    write_rows(path, format, blocks)
 
-
-def write_rows(path: Path, format: str, blocks: Iterable[tuple[bytes, int]]) -> None:
+def write_rows(
+    path: Path,
+    format: str,
+    blocks: Iterable[tuple[bytes, int]],
+    provenance: Provenance | None,
+) -> None:
     """Write a text format's header, rows and side files, all or none.
 
     Each block is finished, sorted rows and an upper bound of their positions.
     """
-    layout, beside = _LAYOUTS[format], side_files(path, format)
-    # Side files move into place after the main file, so an index is never the older.
-    with ExitStack() as side_outputs, atomic_path(path) as temporary:
-        longest = 0
+    layout, longest = _LAYOUTS[format], 0
+    with _with_side_files(path, format, provenance) as (temporary, side_file):
         with open_by_ending(temporary) as stream:
             stream.write(layout.header.encode())
+            if provenance and format in ("gff3", "augustus"):
+                stream.write(provenance.comment().encode())
             for rows, bound in blocks:
                 stream.write(rows)
                 longest = max(longest, bound)
-        if ".cfg" in beside:
-            config = side_outputs.enter_context(atomic_path(beside[".cfg"]))
-            config.write_text(augustus.extrinsic_config())
-        if ".tbi" in beside:
+        if ".tbi" in side_files(path, format):
             from splicecombo.formats.bgzip import MAX_TBI_LENGTH, write_index
 
-            ending = ".csi" if longest > MAX_TBI_LENGTH else ".tbi"
-            index = side_outputs.enter_context(atomic_path(beside[ending]))
+            index = side_file(".csi" if longest > MAX_TBI_LENGTH else ".tbi")
             write_index(temporary, index, layout.tabix)
-    if ".tbi" in beside:
-        # tabix would use an index of the other kind left from the file just replaced.
-        beside[".tbi" if ending == ".csi" else ".csi"].unlink(missing_ok=True)
+
+
+@contextmanager
+def _with_side_files(
+    path: Path, format: str, provenance: Provenance | None
+) -> Iterator[tuple[Path, Callable[[str], Path]]]:
+    """Yield a temporary output, and a maker of temporary side files by their ending."""
+    unused = side_files(path, format)
+    # Side files move into place after the main file, so an index is never the older.
+    with ExitStack() as side_outputs, atomic_path(path) as temporary:
+
+        def side_file(ending: str) -> Path:
+            return side_outputs.enter_context(atomic_path(unused.pop(ending)))
+
+        yield temporary, side_file
+        if ".cfg" in unused:
+            site_types = provenance.site_types if provenance else SITE_TYPES
+            side_file(".cfg").write_text(augustus.extrinsic_config(site_types))
+        if SCAN_ENDING in unused and provenance and provenance.is_partial:
+            side_file(SCAN_ENDING).write_text(provenance.side_file(temporary))
+    for stale in unused.values():  # They would describe the file just replaced.
+        stale.unlink(missing_ok=True)
 
 
 def _sorted_blocks(sites: Sites, position: np.ndarray) -> Iterator[Sites]:
     """Yield cache-sized blocks in order, each naming only the contigs that it spans."""
     order = np.argsort(sites.contig.astype(np.int64) << 32 | position, kind="stable")
-    for first in range(0, len(order), _ROWS_AT_ONCE):
-        block = sites.select(order[first : first + _ROWS_AT_ONCE])
-        low, high = block.contig[0], block.contig[-1]
-        yield replace(
-            block, names=sites.names[low : high + 1], contig=block.contig - low
+    widths = np.array([len(name) for name in sites.names])
+    while len(order):
+        rows = order[:_ROWS_AT_ONCE]
+        # Each row is padded to the block's longest name.
+        padded = np.maximum.accumulate(widths[sites.contig[rows]]) * np.arange(
+            len(rows)
         )
+        block = sites.select(rows[padded <= _LETTERS_AT_ONCE])
+        used, contig = np.unique(block.contig, return_inverse=True)
+        yield replace(
+            block,
+            names=tuple(sites.names[i] for i in used),
+            contig=contig.astype(np.int32),
+        )
+        order = order[len(block) :]
 
 
 def _strands(sites: Sites) -> Column:
@@ -134,13 +191,15 @@ def _tsv(sites: Sites, _: Priors) -> bytes:
     )
 
 
-def _spsc(sites: Sites, priors: Priors) -> bytes:
-    prior = np.where(sites.is_donor, priors[DONOR], priors[ACCEPTOR])
+def _spsc_scores(sites: Sites, priors: Priors) -> np.ndarray:
+    # A model of one site type has no prior, and no sites, of the other.
+    prior = np.array([priors.get(t, np.nan) for t in MOTIF_TYPES])[sites.motif]
     score = np.rint(2 * np.log2(np.maximum(sites.probability / prior, 1e-9)))
-    kept = score >= _SPSC_SCORES[0]
-    if not kept.any():
-        return b""
-    sites, score = sites.select(kept), np.minimum(score[kept], _SPSC_SCORES[-1])
+    return np.minimum(score, _SPSC_SCORES[-1])
+
+
+def _spsc(sites: Sites, priors: Priors) -> bytes:
+    score = _spsc_scores(sites, priors)
     return join(
         *(labels(sites.names, sites.contig), "\t", integers(sites.offset), "\t"),
         *(_strands(sites), "\t", labels("AD", sites.is_donor), "\t"),
@@ -153,7 +212,8 @@ def _hints(sites: Sites, _: Priors) -> bytes:
     # AUGUSTUS compares names as they stand, so they are not escaped as in GFF3.
     return join(
         *(labels(sites.names, sites.contig), "\tSpliceCombo\t"),
-        *(labels(("ass", "dss"), sites.is_donor), "\t", position, "\t", position, "\t"),
+        *(labels([augustus.HINT_TYPES[t] for t in MOTIF_TYPES], sites.motif), "\t"),
+        *(position, "\t", position, "\t"),
         *(probabilities(sites.probability), "\t", _strands(sites)),
         f"\t.\tsrc={augustus.SOURCE}\n",
     )
