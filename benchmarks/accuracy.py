@@ -24,6 +24,7 @@ from splicecombo.model.settings import Settings
 from splicecombo.scan.genome import scan_genome
 from splicecombo.scan.windows import window_probabilities
 from splicecombo.training.extract import extract_windows
+from splicecombo.training.labels import label_genome
 
 SPECIES = ("arabidopsis", "fly", "human")
 ABLATIONS = {
@@ -120,7 +121,10 @@ def short_input(species: list[Species]) -> None:
     """Score true test sites, and 100 times as many false ones, with 100-nt flanks."""
     for s in species:
         sample = extract_windows(
-            s.test[0], ingest(*s.test), Settings(flanks=(100, 100), false_ratio=100)
+            s.test[0],
+            label_genome(
+                s.test[0], ingest(*s.test), Settings(flanks=(100, 100), false_ratio=100)
+            ),
         )
         narrow = s.model("flanks-100", sampling={"flanks": (100, 100)}, context=False)
         cells = []

@@ -14,6 +14,7 @@ from splicecombo.model.settings import Settings
 from splicecombo.scan import batches
 from splicecombo.scan.windows import window_probabilities
 from splicecombo.training.extract import extract_windows
+from splicecombo.training.labels import label_genome
 
 
 def scan(sequences, model, **options):
@@ -166,7 +167,9 @@ def test_short_windows_rank_as_well_as_by_a_weight_matrix(
     def cut(part):
         files = data / f"{part}.fa.gz", data / f"{part}.gff3.gz"
         settings = Settings(flanks=flanks, false_ratio=20)
-        return extract_windows(files[0], ingest(*files), settings).windows[site_type]
+        return extract_windows(
+            files[0], label_genome(files[0], ingest(*files), settings)
+        ).windows[site_type]
 
     train, test = cut("train"), cut("test")
     true, false = (

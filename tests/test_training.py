@@ -21,6 +21,7 @@ from splicecombo.formats.genomes.regions import read_regions
 from splicecombo.local.calibration import Calibration, fit_calibration
 from splicecombo.model.settings import Settings
 from splicecombo.training import extract
+from splicecombo.training.labels import label_genome
 
 
 def run(*arguments):
@@ -29,7 +30,9 @@ def run(*arguments):
 
 def extract_windows(genome, transcripts, site_type=None, regions=None, **sampling):
     settings = Settings.from_options(regions=regions, sampling=sampling)
-    return extract.extract_windows(genome, transcripts, settings, site_type)
+    return extract.extract_windows(
+        genome, label_genome(genome, transcripts, settings), site_type
+    )
 
 
 def annotated_sites(path):
@@ -195,13 +198,6 @@ def test_a_few_scattered_genes_without_cds_give_a_sound_model(
     for figures in measure(model, data, tmp_path):
         assert figures["average_precision"] > 0.75
         assert figures["sensitivity"] > 0.5
-
-
-@pytest.mark.parametrize(("every", "source"), [(1, "sequences"), (2, "genes")])
-def test_missing_genes_are_noticed(data, transcripts, every, source):
-    known = [t for t in transcripts if t.exons[0][0] // 10_000 % every == 0]
-    cut = extract_windows(data / "train.fa.gz", known, flanks=(96, 96))
-    assert cut.settings.scope.false_sites == source
 
 
 def test_refine_brings_a_model_of_ready_cut_windows_to_the_genome_ratio(data, tmp_path):

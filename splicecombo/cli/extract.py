@@ -95,6 +95,7 @@ def _cut_from_genome(args: argparse.Namespace) -> "WindowSet":
     from splicecombo.formats.genomes.regions import read_regions
     from splicecombo.model.settings import Settings
     from splicecombo.training.extract import extract_windows
+    from splicecombo.training.labels import label_genome
 
     if not (args.genome and args.transcripts):
         raise InputError(
@@ -107,4 +108,5 @@ def _cut_from_genome(args: argparse.Namespace) -> "WindowSet":
         read_transcripts(args.transcripts),
     )
     settings = Settings.from_options(args.method, regions, args.seed, sampling_of(args))
-    return extract_windows(args.genome, transcripts, settings, args.type, args.threads)
+    labels = label_genome(args.genome, transcripts, settings)
+    return extract_windows(args.genome, labels, args.type, args.threads)

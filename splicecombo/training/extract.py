@@ -1,7 +1,7 @@
 """Cut labelled windows from a genome."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,16 +13,14 @@ from splicecombo.core.dna import Contig
 from splicecombo.core.genetic_code import STANDARD
 from splicecombo.core.sites import SITE_TYPES
 from splicecombo.core.strand import Strand
-from splicecombo.core.transcripts import Transcript
 from splicecombo.core.windows import FOLDS, Windows
 from splicecombo.core.words import NO_WORD, WORD
 from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.local.gate_fit import GATE_BLOCKS
-from splicecombo.model.settings import Settings
 from splicecombo.stages.local_encoder import LocalEncoder
 from splicecombo.stages.methods import DEFAULT_METHOD, METHODS
 from splicecombo.training.codons import count_codon_pairs
-from splicecombo.training.labels import Labels, settle_scope
+from splicecombo.training.labels import Labels
 from splicecombo.training.window_sampling import MAX_TRUE, Plan, sample_windows
 from splicecombo.training.windows_file import WindowSet
 
@@ -33,15 +31,12 @@ _HARD_FALSE = (30_000, 120_000)
 _HARD_RATIO = 16
 _PILOT_FALSE = 40_000
 _PILOT_FLANK = 96
-_STRONG_SHARE = 0.15
-_MAX_MISSING = 0.35
 _MIN_CODONS = 5_000
 
 
 def extract_windows(
     genome: Path,
-    transcripts: Sequence[Transcript],
-    settings: Settings,
+    labels: Labels,
     site_type: str | None = None,
     threads: int = 1,
 ) -> WindowSet:
@@ -50,9 +45,7 @@ def extract_windows(
     With a `false_ratio`, and for the papers' methods, the sample is uniform and has GT
     and AG sites only. Otherwise a pilot model steers it toward hard cases.
     """
-    settings = settle_scope(settings, transcripts, read_genome(genome))
-    settings = settings._replace(genetic_code=settings.genetic_code or STANDARD)
-    labels, ratio = Labels(transcripts, settings), settings.false_ratio
+    settings, ratio = labels.settings, labels.settings.false_ratio
     types = SITE_TYPES if site_type is None else (site_type,)
     flanks: Any = settings.flanks
     shapes = {t: flanks or METHODS[settings.method].flanks[t] for t in types}
@@ -66,14 +59,8 @@ def extract_windows(
             sample(read_genome(genome), plans, labels, ratio=ratio), settings
         )
 
-    plans, codon_counts = _plan_hard_sample(genome, shapes, labels, settings, threads)
+    plans, codon_counts = _plan_hard_sample(genome, shapes, labels, threads)
     windows = sample(read_genome(genome), plans, labels)
-    missing = min(_missing_share(windows[t], plans[t], labels) for t in types)
-    if settings.false_sites == "auto" and missing > _MAX_MISSING:
-        log.info("Many real sites seem to lie between the known genes")
-        settings = settings._replace(scope=labels.scope._replace(false_sites="genes"))
-        del windows
-        windows = sample(read_genome(genome), plans, Labels(transcripts, settings))
     return WindowSet(windows, settings, codon_counts)
 
 
@@ -97,11 +84,10 @@ def _plan_hard_sample(
     genome: Path,
     shapes: Mapping[str, tuple[int, int]],
     labels: Labels,
-    settings: Settings,
     threads: int,
 ) -> tuple[dict[str, Plan], np.ndarray | None]:
     """Fit pilot gates on a uniform sample, counting codon pairs on the same pass."""
-    seed, code = settings.seed, settings.genetic_code or STANDARD
+    seed, code = labels.settings.seed, labels.settings.genetic_code or STANDARD
     narrow = {
         site_type: Plan(
             (min(up, _PILOT_FLANK), min(down, _PILOT_FLANK)), _PILOT_FALSE, True
@@ -124,24 +110,6 @@ def _plan_hard_sample(
         count = int(np.clip(_HARD_RATIO * part.labels.sum(), *_HARD_FALSE))
         plans[site_type] = Plan(shapes[site_type], count, True, gate.near)
     return plans, codon_counts
-
-
-def _missing_share(windows: Windows, plan: Plan, labels: Labels) -> float:
-    """Estimate the real sites between the known genes, as a multiple of those known.
-
-    They show as an excess of very strong candidates over the rate inside the genes.
-    """
-    true, weights = windows.labels, windows.weights
-    assert plan.hardness is not None
-    first = max(windows.junction - _PILOT_FLANK, 0)
-    near = windows.codes[:, first : windows.junction + _PILOT_FLANK]
-    strand, positions = Strand.of_windows(near, windows.junction - first)
-    log_odds = plan.hardness.log_odds(strand.words, positions)
-    strong = log_odds > np.quantile(log_odds[true], 1 - _STRONG_SHARE)
-    inside = labels.in_genes(windows.source, windows.offset)
-    rate = np.average(strong, weights=weights * (inside & ~true) + 1e-12)
-    excess = weights[~inside] @ (strong[~inside] - rate)
-    return float(excess / (_STRONG_SHARE * weights[true].sum()))
 
 
 def _counting(labels: Labels, code: int, pairs: np.ndarray, contig: Contig) -> Contig:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from splicecombo.core.sites import ACCEPTOR, DONOR
 from splicecombo.core.transcripts import Span, Transcript
 from splicecombo.core.windows import FOLDS
 from splicecombo.core.words import Positions
+from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.model.settings import Scope, Settings
 from splicecombo.scan.batches import Batch, Piece, cut_pieces
 
@@ -47,7 +49,7 @@ class Labels:
         unknown: Offsets = _NO_SITES,
     ) -> None:
         assert settings.scope is not None, "settle_scope comes first"
-        self.scope = settings.scope
+        self.settings, self.scope = settings, settings.scope
         self.strands = [
             reverse
             for reverse, other in ((False, "minus"), (True, "plus"))
@@ -76,15 +78,6 @@ class Labels:
         if self.scope.false_sites == "genes":
             return _intersect(spans, _gene_spans(self.transcripts.get(name, ())))
         return spans
-
-    def in_genes(self, contig: np.ndarray, offset: np.ndarray) -> NDArray[np.bool_]:
-        """Say which places, given as in `locus`, lie in a gene of either strand."""
-        spans = [
-            ((number << 32) + max(start, 0), (number << 32) + end)
-            for number, models in enumerate(self.transcripts.values())
-            for start, end in _gene_spans(models)
-        ]
-        return within(spans, (contig.astype(np.int64) << 32) + offset)
 
     def pieces(self, contigs: Iterable[Contig], halo: int) -> Iterator[list[Piece]]:
         """Cut each contig's spans into pieces; the whole genome must be given."""
@@ -136,6 +129,16 @@ class Labels:
 
     def folds(self, batch: Batch, reverse: bool, positions: Positions) -> np.ndarray:
         return self.locus(*self.place(batch, reverse, positions)) % FOLDS
+
+
+def label_genome(
+    genome: Path, transcripts: Sequence[Transcript], settings: Settings
+) -> Labels:
+    """Settle what the settings leave to the data, and return the labels."""
+    settings = settle_scope(settings, transcripts, read_genome(genome))
+    return Labels(
+        transcripts, settings._replace(genetic_code=settings.genetic_code or 1)
+    )
 
 
 def site_offsets(transcripts: Iterable[Transcript]) -> dict[Key, NDArray[np.int64]]:

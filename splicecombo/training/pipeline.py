@@ -11,7 +11,7 @@ from splicecombo.model.model import Model
 from splicecombo.model.settings import Settings
 from splicecombo.stages.methods import DEFAULT_METHOD, SETTINGS
 from splicecombo.training.extract import extract_windows, log_windows
-from splicecombo.training.labels import Labels, settle_scope
+from splicecombo.training.labels import Labels, label_genome, settle_scope
 from splicecombo.training.refine import refine
 from splicecombo.training.steps import run_cbr, run_pca, run_svm
 
@@ -31,7 +31,9 @@ def train_model(
         for stage in ("pca", "cbr", "classifier")
     )
     settings = settings._replace(parameters={})
-    windows = extract_windows(genome, transcripts, settings, threads=threads)
+    windows = extract_windows(
+        genome, label_genome(genome, transcripts, settings), threads=threads
+    )
     log_windows(windows.windows)
     training = run_pca(windows, None, pca, threads)
     del windows
