@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
+from operator import itemgetter
 
 from splicecombo.core.dna import Contig
 from splicecombo.core.regions import merge_spans
@@ -44,17 +45,17 @@ def check_models(
                 continue
             result.mended["transcripts cut at the end of their contig"] += 1
         for whole, coding in _readings(model, exons, codes, min_intron, result):
-            for strand, part in _stranded(model, whole, codes, result):
-                if len(part) < len(whole):
-                    low, high = part[0][0], part[-1][1]
-                    inside = [c for c in coding if low <= c[0] and c[1] <= high]
-                    cds = _cds(inside, part, strand)
-                else:
-                    cds = _cds(coding, part, strand)
-                transcript = Transcript(
-                    contig.name, model.name, strand, tuple(part), cds
+            runs: Iterable[tuple[str, list[Span]]] = [(model.strand, whole)]
+            if model.doubtful or model.strand == UNSTRANDED:
+                runs = _stranded(model, whole, codes, result)
+            for strand, run in runs:
+                inside = coding
+                if len(run) < len(whole):
+                    inside = [c for c in coding if run[0][0] <= c[0] < run[-1][1]]
+                cds = _cds(inside, run, strand)
+                result.transcripts.append(
+                    Transcript(contig.name, model.name, strand, tuple(run), cds)
                 )
-                result.transcripts.append(transcript)
     introns = {
         (a[1], b[0], t.strand) for t in result.transcripts for a, b in pairwise(t.exons)
     }
@@ -75,16 +76,14 @@ def _readings(
 ) -> list[tuple[list[Span], Sequence[Coding]]]:
     """Give the exons any spliceosomal intron that only the CDS has."""
     coding = model.coding
-    if len(coding) < 2:
+    if len(coding) < 2 or (known := set(_gaps(exons))).issuperset(_gaps(coding)):
         return [(exons, coding)]
 
     def is_intron(gap: Span) -> bool:
         strand = STRAND_OF.get(intron_motif(codes, gap))
         return strand is not None and model.strand in (strand, UNSTRANDED)
 
-    known, mended = set(_gaps(exons)), exons
-    if known.issuperset(gap for gap in _gaps(coding) if gap[0] < gap[1]):
-        return [(exons, coding)]
+    mended = exons
     for left, right in pairwise(merge_spans((c[:2] for c in coding), min_intron)):
         start, end = gap = left[1], right[0]
         # A whole exon in the gap means that a CDS row is missing, not an intron.
@@ -106,9 +105,6 @@ def _stranded(
 ) -> Iterator[tuple[str, list[Span]]]:
     """Yield a transcript on the strand of its motifs, in parts if they disagree."""
     strand = model.strand
-    if strand != UNSTRANDED and not model.doubtful:
-        yield strand, exons
-        return
     gaps = _gaps(exons)
     strands = [STRAND_OF.get(intron_motif(codes, gap), "") for gap in gaps]
     known = set(strands) - {""}
@@ -139,13 +135,11 @@ def _cds(coding: Sequence[Coding], exons: list[Span], strand: str) -> Span | Non
     """Return the CDS from its first whole codon, or None if it runs past the exons."""
     if not coding:
         return None
-    start, end = coding[0][0], max([part[1] for part in coding])
+    start, _, phase = coding[0]
+    _, end, last_phase = max(coding, key=itemgetter(1))
+    phase = phase if strand == "+" else last_phase
     if start < exons[0][0] or end > exons[-1][1]:
         return None
-    if strand == "+":
-        phase = max([part[2] for part in coding if part[0] == start])
-    else:
-        phase = max([part[2] for part in coding if part[1] == end])
     if not phase:
         return start, end
     # The bases to drop may lie on both sides of an intron.

@@ -7,9 +7,12 @@ from splicecombo.core.transcripts import Span
 
 SPLICEOSOMAL = ("GT-AG", "GC-AG", "AT-AC")
 
-_FORWARD = [f"{a}{b}-{c}{d}" for a, b, c, d in product(LETTERS, repeat=4)]
+_FORWARD = {
+    codes: "{}{}-{}{}".format(*(LETTERS[code] for code in codes))
+    for codes in product(range(len(LETTERS)), repeat=4)
+}
 _COMPLEMENT = str.maketrans("ACGT", "TGCA")
-REVERSED = {motif: motif[::-1].translate(_COMPLEMENT) for motif in _FORWARD}
+REVERSED = {motif: motif[::-1].translate(_COMPLEMENT) for motif in _FORWARD.values()}
 STRAND_OF = dict.fromkeys(SPLICEOSOMAL, "+") | {REVERSED[m]: "-" for m in SPLICEOSOMAL}
 """By the motif on the forward strand; none is spliceosomal on both."""
 
@@ -22,10 +25,5 @@ def intron_motif(codes: Codes | memoryview, intron: Span, strand: str = "+") -> 
     start, end = intron
     if not 0 <= start < end - 1 < len(codes):
         return "NN-NN"
-    motif = _FORWARD[
-        125 * int(codes[start])
-        + 25 * int(codes[start + 1])
-        + 5 * int(codes[end - 2])
-        + int(codes[end - 1])
-    ]
+    motif = _FORWARD[codes[start], codes[start + 1], codes[end - 2], codes[end - 1]]
     return motif if strand == "+" else REVERSED[motif]

@@ -243,7 +243,7 @@ def test_flat_files_supply_sequence_and_genes(tmp_path, kind):
         (gff(*GENE_A).replace("+", "1"), "line 1: the strand '1'"),
         (gff(*GENE_A)[:-22], "line 3: has 4 columns"),
         (gff(*GENE_A).replace("\t", ","), "separated by tabs"),
-        ("chr1\t100\t200\texon\t0\t+\n", "only 0 of 1 introns"),
+        ("chr1\t300\t400\texon\t0\t+\n", "only 0 of 1 introns"),
         ("chr1\t0\t90\tt\t0\t+\t0\t0\t0\t2\t9,9\t0,50\n", "line 1: its blocks must"),
         (gzip.compress(gff(*GENE_A).encode())[:-9], "truncated"),
     ],

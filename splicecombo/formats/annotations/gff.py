@@ -109,7 +109,8 @@ class GffReader:
             return None
         # With a semicolon before the first tag too, the patterns search much faster.
         attributes = ";" + (fields[8] if len(fields) == 9 else " ".join(fields[8:]))
-        contig, gene, names = fields[0], *_owners(attributes, role)
+        contig = fields[0]
+        gene, names = _owners(attributes, role)
         try:
             start, end = int(fields[3]) - 1, int(fields[4])
             strand = STRANDS[fields[6].strip()]
@@ -180,7 +181,7 @@ class GffReader:
                 found.skipped["gene finders' models beside those of WormBase"] += 1
                 continue
             heads = self._heads.get(key) or self._heads.get((contig, strand, "", name))
-            role = min(feature[2] for feature in group.features)
+            role = EXON if group.has_exons else min(f[2] for f in group.features)
             if role == INTRON and not heads:
                 self._introns += [
                     JunctionRow(line, contig.strip(), start, end, strand, None)
@@ -309,9 +310,10 @@ def _value(pattern: re.Pattern[str], attributes: str) -> str:
 def _owners(attributes: str, role: int) -> tuple[str, list[str]]:
     """Return the gene (in GTF) and the transcripts that a feature belongs to."""
     tag = _ID if role >= MATCH else _PARENT
-    if "=" in attributes and (names := _value(tag, attributes)):
+    if "=" in attributes and (match := tag.search(attributes)):
+        names = match[2] or match[1]
         if "," not in names:
-            return "", [names]
+            return "", [names.strip()]
         return "", [name for name in map(str.strip, names.split(",")) if name]
     if name := _value(_TRANSCRIPT_ID, attributes):
         return _value(_GENE_ID, attributes), [name]

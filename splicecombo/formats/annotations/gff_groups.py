@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from splicecombo.core.regions import merge_spans
@@ -39,7 +39,7 @@ class Group:
 
 def transcripts_of(
     group: Group, heads: list[Feature], on_both_strands: bool, mended: Counter[str]
-) -> Iterator[tuple[list[Span], list[Coding], bool]]:
+) -> Iterator[tuple[Sequence[Span], Sequence[Coding], bool]]:
     """Yield the exons and coding parts of each transcript, and whether it is doubtful.
 
     `heads` are the transcript or gene rows of that name. A transcript that lies in
@@ -48,23 +48,24 @@ def transcripts_of(
     if len(heads) > 1:
         heads = [head for head in heads if head[2] == TRANSCRIPT] or heads
     for features, head in _copies(group, heads):
-        by_role: list[list[Span]] = [[] for _ in range(TRANSCRIPT)]
-        for start, end, role, _, _, _ in features:
-            by_role[role].append((start, end))
-        given = by_role[EXON] or by_role[MATCH_PART] or by_role[MATCH]
-        if not (given or by_role[CODING] or by_role[UTR]):
-            given = _between(by_role[INTRON], head) if head and by_role[INTRON] else []
+        given = [f[:2] for f in features if f[2] == EXON]
+        others = [f for f in features if f[2] != EXON]
+        roles = [feature[2] for feature in others]
+        if not (given or CODING in roles or UTR in roles):
+            role = MATCH_PART if MATCH_PART in roles else MATCH
+            given = [f[:2] for f in others if f[2] == role] or _between(others, head)
             if not given:
                 continue
         exons = merge_spans(given)
         if len(exons) < len(given) and _overlap(given):
             mended["transcripts whose overlapping exons were joined"] += 1
-        for coding in _proteins(features, bool(given)):
-            spans = [part[:2] for part in coding] + by_role[UTR]
+        utrs = [f[:2] for f in others if f[2] == UTR] if UTR in roles else []
+        reused = on_both_strands or bool(group.seams) or roles.count(CODON) > 2
+        for coding in _proteins(others, bool(given)):
+            spans = [part[:2] for part in coding] + utrs
             whole = _completed(exons, spans) if exons else merge_spans(spans)
             sure = head and head[0] <= whole[0][0] and whole[-1][1] <= head[1]
-            reused = on_both_strands or bool(group.seams) or len(by_role[CODON]) > 2
-            yield whole, coding, group.doubtful or (reused and not sure)
+            yield tuple(whole), tuple(coding), group.doubtful or (reused and not sure)
 
 
 def _copies(
@@ -119,41 +120,43 @@ def _repeats(features: list[Feature]) -> bool:
 
 def _proteins(features: list[Feature], has_exons: bool) -> list[list[Coding]]:
     """Return the coding parts of each protein: one list, as a rule."""
-    parts = sorted([f for f in features if f[2] == CODING or f[2] == CODON])
     if not has_exons:
         # Several proteins straight under one gene overlap, and differ in their IDs.
         by_id = defaultdict(list)
-        for start, end, role, phase, _, name in parts:
+        for start, end, role, phase, _, name in features:
             if role == CODING:
                 by_id[name].append((start, end, phase))
         if (
             len(by_id) > 1
             and any(len(protein) > 1 for name, protein in by_id.items() if name)
-            and _overlap([part[:2] for part in parts if part[2] == CODING])
+            and _overlap([part[:2] for parts in by_id.values() for part in parts])
         ):
-            return list(by_id.values())
-    return [[(part[0], part[1], part[3]) for part in parts]]
+            return list(map(sorted, by_id.values()))
+    return [sorted([(f[0], f[1], f[3]) for f in features if CODING <= f[2] <= CODON])]
 
 
 def _completed(exons: list[Span], parts: list[Span]) -> list[Span]:
     """Add the coding and untranslated parts that no exon row covers."""
-    edges = [edge for exon in exons for edge in exon]
+    first, last = exons[0][0], exons[-1][1]
     extra = []
-    for start, end in parts:
-        index = bisect(edges, start)
-        if index % 2 == 0 and (index == len(edges) or end <= edges[index]):
+    for start, end in set(parts).difference(exons):
+        index = bisect(exons, (end, 0))
+        if not index or exons[index - 1][1] <= start:
             extra.append((start, end))
-        else:
-            if start < edges[0]:
-                extra.append((start, edges[0]))
-            if end > edges[-1]:
-                extra.append((edges[-1], end))
+            continue
+        if start < first:
+            extra.append((start, first))
+        if end > last:
+            extra.append((last, end))
     return merge_spans(exons + extra) if extra else exons
 
 
-def _between(introns: list[Span], head: Feature) -> list[Span]:
+def _between(features: list[Feature], head: Feature | None) -> list[Span]:
     """Return what the introns leave of a transcript that lists nothing else."""
-    edges = [head[0], *(x for span in merge_spans(introns) for x in span), head[1]]
+    introns = merge_spans(f[:2] for f in features if f[2] == INTRON)
+    if not (head and introns):
+        return []
+    edges = [head[0], *(edge for intron in introns for edge in intron), head[1]]
     return [(s, e) for s, e in zip(edges[::2], edges[1::2], strict=True) if s < e]
 
 

@@ -52,11 +52,14 @@ def _read_text(lines: _Lines, path: Path, found: GeneModels) -> Iterator[Junctio
     contigs: set[str] = set()
     strays: dict[str, tuple[int, list[str]]] = {}
     for number, line in lines:
-        if line.startswith(_NOT_A_ROW):
-            gff.epoch += 1
-            number, line = _pass_block(number, line, lines, path, found)
-        if not (fields := split_row(line)):
-            continue
+        fields = line.strip().split("\t")
+        # Most rows are tidy, and need no closer look.
+        if len(fields) < 9 or line[0] in '#">\ufeff' or fields[-1][0] == '"':
+            if line.startswith(_NOT_A_ROW):
+                gff.epoch += 1
+                number, line = _pass_block(number, line, lines, path, found)
+            if not (fields := split_row(line)):
+                continue
         row, width = None, len(fields)
         if width >= 8 and (fields[6] in STRANDS or is_gff(fields)):
             row = gff.add(number, fields)
