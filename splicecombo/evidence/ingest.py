@@ -99,7 +99,7 @@ class _Source:
 
 
 def ingest(
-    genome: Path,
+    genome: Path | list[Contig],
     annotations: Annotations,
     *,
     min_intron: int = MIN_INTRON,
@@ -111,6 +111,8 @@ def ingest(
     keeps its sound introns, so that none of its sites can be taken for a false one.
     `min_reads` applies to a junction's reads in all the files together. Logs a summary,
     and raises InputError if a file is for another genome or no intron is left.
+
+    A list of contigs stands for a part of a genome, which may hold no introns.
     """
     paths = [annotations] if isinstance(annotations, Path | str) else annotations
     # A file that is named twice has no more reads for that.
@@ -119,19 +121,21 @@ def ingest(
     if not sources:
         raise InputError("no annotation was given")
     lengths: dict[str, int] = {}
-    for contig in read_genome(genome):
+    is_part = isinstance(genome, list)
+    called = "the genome" if is_part else str(genome)
+    for contig in genome if isinstance(genome, list) else read_genome(genome):
         lengths[contig.name] = len(contig.codes)
         for source in sources:
             source.check(contig, min_intron)
         del contig  # Or two chromosomes would be in memory while the next is read.
 
     notes = Checked()
-    for source in sources:
-        _refuse_other_names(source, lengths, genome)
+    for source in () if is_part else sources:
+        _refuse_other_names(source, lengths, called)
     _pool_junctions(sources, lengths, min_intron, min_reads, notes)
     by_contig: dict[str, list[Checked]] = {name: [] for name in lengths}
     for source in sources:
-        _refuse_other_assembly(source, genome)
+        _refuse_other_assembly(source, called)
         for records in source.matched():
             by_contig[str(records.contig)].append(records.checked)
             notes.skipped.update(records.checked.skipped)
@@ -139,16 +143,17 @@ def ingest(
         notes.skipped.update(source.found.skipped)
         notes.mended.update(source.found.mended)
     kept = {name: _joined(parts) for name, parts in by_contig.items() if parts}
-    if not any(part.introns for part in kept.values()):
+    if any(part.introns for part in kept.values()):
+        _log_summary(sources, kept, notes)
+    elif not is_part:
         cause = "holds no introns on this genome" + _reasons(
             notes.skipped + notes.mended
         )
         raise InputError(cause, ", ".join(str(source.path) for source in sources))
-    _log_summary(sources, kept, notes)
     return [transcript for part in kept.values() for transcript in part.transcripts]
 
 
-def _refuse_other_names(source: _Source, lengths: dict[str, int], genome: Path) -> None:
+def _refuse_other_names(source: _Source, lengths: dict[str, int], genome: str) -> None:
     """Refuse a file if its records and the genome's sequences are both left over.
 
     Either alone is usual: one of the two covers a part of the other.
@@ -258,7 +263,7 @@ def _is_below(parts: Sequence[Checked], share: float) -> bool:
     return good < share * total and (total - good >= _MIN_ODD_INTRONS or not good)
 
 
-def _refuse_other_assembly(source: _Source, genome: Path) -> None:
+def _refuse_other_assembly(source: _Source, genome: str) -> None:
     parts = [records.checked for records in source.matched()]
     if _is_below(parts, _REFUSED_SHARE):
         good, count = _spliceosomal(parts)

@@ -111,10 +111,9 @@ def _introns(position: int, cigar: list[tuple[int, int]]) -> Iterator[Span]:
 
 
 def is_paf(fields: list[str]) -> bool:
+    """Say whether a row of 12 columns or more is PAF."""
     return (
-        len(fields) >= 12
-        and fields[4] in ("+", "-", "*")
-        and all(map(str.isdecimal, fields[1:4] + fields[6:9]))
+        fields[4] in ("+", "-", "*") and "".join(fields[1:4] + fields[6:9]).isdecimal()
     )
 
 
@@ -178,10 +177,8 @@ def _walk(steps: list[tuple[int, str]], unit: int) -> tuple[list[Span], int]:
 
 
 def is_psl(fields: list[str]) -> bool:
-    """Say whether a row is PSL, with or without the bin column of UCSC's tables."""
-    return len(fields) >= 21 and (
-        fields[8] in _PSL_STRANDS or (len(fields) > 21 and fields[9] in _PSL_STRANDS)
-    )
+    """Say whether a row of 21 columns or more is PSL, perhaps after UCSC's bin."""
+    return fields[8] in _PSL_STRANDS or (len(fields) > 21 and fields[9] in _PSL_STRANDS)
 
 
 def add_psl(fields: list[str], path: Path, line: int, found: GeneModels) -> None:

@@ -48,6 +48,7 @@ _TYPES = {
 _PHASES = {"1": 1, "2": 2}
 _MAX_LONE_EXONS = 0.05
 _BIN_BITS = 16
+_WORMBASE = ("WormBase", "Coding_transcript", "curated")
 # WormBase's full files hold gene finders' models, retired genes and alignments too.
 _BESIDE_WORMBASE = re.compile(
     "history|genefinder|twinscan|jigsaw|mgene|msplicer|genemarkhmm|rnaseq|bla[ts]", re.I
@@ -95,6 +96,8 @@ class GffReader:
         self._path, self._found = path, found
         self.epoch = 0
         """Goes up wherever one program's run may end and another begin."""
+        self._start = "\n"
+        self._owners: tuple[str, list[str]] = ("", [])
         self._groups: dict[_Key, Group] = {}
         self._heads: dict[_Key, list[Feature]] = defaultdict(list)
         """Gene and transcript rows; their last item is their source."""
@@ -110,10 +113,14 @@ class GffReader:
         # With a semicolon before the first tag too, the patterns search much faster.
         attributes = ";" + (fields[8] if len(fields) == 9 else " ".join(fields[8:]))
         contig = fields[0]
-        gene, names = _owners(attributes, role)
+        # The rows of a GTF transcript start alike, and most follow one another.
+        if role >= MATCH or not attributes.startswith(self._start):
+            self._start, self._owners = _owners(attributes, role)
+        gene, names = self._owners
         try:
-            start, end = int(fields[3]) - 1, int(fields[4])
-            strand = STRANDS[fields[6].strip()]
+            # A start of 0, from cutting out a region, can only mean the first base.
+            start, end = (int(fields[3]) or 1) - 1, int(fields[4])
+            strand = STRANDS.get(fields[6]) or STRANDS[fields[6].strip()]
         except (ValueError, KeyError):
             start = end = 0
         if not 0 <= start < end < 10**18:
@@ -166,7 +173,7 @@ class GffReader:
         found, groups = self._found, self._groups
         self._place_orphans()
         self._judge_faults()
-        wormbase = any(group.source == "WormBase" for group in groups.values())
+        wormbase = any(group.source in _WORMBASE for group in groups.values())
         uses = Counter((contig, gene, name) for contig, _, gene, name in groups)
         genes: list[GeneModel] = []
         matches: list[GeneModel] = []
@@ -176,7 +183,7 @@ class GffReader:
             contig, strand, gene, name = key
             if wormbase and (
                 _BESIDE_WORMBASE.search(group.source)
-                or (name.startswith("CDS:") and "WormBase" not in group.source)
+                or (name.startswith("CDS:") and not group.source.startswith(_WORMBASE))
             ):
                 found.skipped["gene finders' models beside those of WormBase"] += 1
                 continue
@@ -215,31 +222,38 @@ class GffReader:
             return
         bins = defaultdict(list)
         for key, heads in self._heads.items():
-            for start, end, _, _, line, source in heads:
+            for start, end, role, _, line, source in heads:
                 for bin_ in range(
                     start >> _BIN_BITS, (min(end, 2**31) >> _BIN_BITS) + 1
                 ):
-                    bins[*key[:2], source, bin_].append((start, end, line, key))
-        named = {key: group.features[:] for key, group in self._groups.items()}
+                    bins[*key[:2], source, bin_].append((start, end, role, line, key))
+        named = {
+            key: [f[:2] for f in group.features if f[2] == EXON]
+            for key, group in self._groups.items()
+        }
         left = []
-        for orphan in self._orphans:
+        for orphan in sorted(self._orphans, key=lambda orphan: orphan[4][2]):
             contig, strand, source, attributes, feature = orphan
             start, end, role, _, line, _ = feature
-            # The last such row before it, or else the first after it.
+            # A transcript before a gene; the last before it, or else the first after.
             around = [
-                (at > line, abs(at - line), key)
-                for low, high, at, key in bins[
+                (kind, at > line, abs(at - line), key)
+                for low, high, kind, at, key in bins[
                     contig, strand, source, start >> _BIN_BITS
                 ]
-                if low <= start and end <= high
+                if low <= start and end <= high and role < INTRON
             ]
-            owner = min(around)[2] if around and role < INTRON else None
-            if owner is None or (owner in named and role != EXON):
+            owner = min(around)[3] if around else None
+            exons = named.get(owner, []) if owner else []
+            if owner and exons and role != EXON:
+                # A CDS that fits none of the exons is a gene within the gene.
+                exons = [f[:2] for f in self._groups[owner].features if f[2] == EXON]
+                owner = (
+                    owner if any(s <= start and end <= e for s, e in exons) else None
+                )
+            if owner is None:
                 left.append((orphan, [_value(tag, attributes) for tag in _SHARED]))
-            elif any(
-                other[2] == EXON and other[0] < end and start < other[1]
-                for other in named.get(owner, ())
-            ):
+            elif role == EXON and any(s < end and start < e for s, e in exons):
                 self._found.skipped["exons that belong to no transcript"] += 1
             else:
                 self._adopt(owner, source, attributes, feature)
@@ -252,11 +266,13 @@ class GffReader:
                 group = self._adopt(
                     (contig, strand, "", name), source, attributes, feature
                 )
-                group.doubtful |= name != tags[0]
+                if name != tags[0]:
+                    group.doubtful = True
+                    group.seams += (feature[4],) if feature[2] == EXON else ()
             elif feature[2] == EXON:
                 lone.append(feature[4])
-        exons = sum(f[2] == EXON for g in self._groups.values() for f in g.features)
-        if len(lone) > max(1, _MAX_LONE_EXONS * exons):
+        total = sum(f[2] == EXON for g in self._groups.values() for f in g.features)
+        if len(lone) > max(1, _MAX_LONE_EXONS * total):
             cause = (
                 f"{len(lone):,} exons, such as this one, have no Parent or "
                 "transcript_id and lie in no transcript, so their introns are unknown"
@@ -307,21 +323,26 @@ def _value(pattern: re.Pattern[str], attributes: str) -> str:
     return (match[1] or match[2]).strip() if match else ""
 
 
-def _owners(attributes: str, role: int) -> tuple[str, list[str]]:
-    """Return the gene (in GTF) and the transcripts that a feature belongs to."""
+def _owners(attributes: str, role: int) -> tuple[str, tuple[str, list[str]]]:
+    """Return the gene (in GTF) and the transcripts that a feature belongs to.
+
+    Before them comes the start of the attributes that settles this, or a newline.
+    """
     tag = _ID if role >= MATCH else _PARENT
     if "=" in attributes and (match := tag.search(attributes)):
         names = match[2] or match[1]
         if "," not in names:
-            return "", [names.strip()]
-        return "", [name for name in map(str.strip, names.split(",")) if name]
-    if name := _value(_TRANSCRIPT_ID, attributes):
-        return _value(_GENE_ID, attributes), [name]
+            return "\n", ("", [names.strip()])
+        return "\n", ("", [name for name in map(str.strip, names.split(",")) if name])
+    if match := _TRANSCRIPT_ID.search(attributes):
+        start = attributes[: match.end()]
+        start = start if match[1] and "gene_id" in start else "\n"
+        return start, (_value(_GENE_ID, attributes), [(match[1] or match[2]).strip()])
     if role != INTRON:
         for pattern in _GROUPS[::-1] if role >= TRANSCRIPT else _GROUPS:
             if name := _value(pattern, attributes):
-                return "", [name]
-    return "", []
+                return "\n", ("", [name])
+    return "\n", ("", [])
 
 
 def _reads(hint: str, stated: str, score: str) -> int | None:
@@ -339,6 +360,6 @@ def _fault(fields: list[str], path: Path, line: int) -> InputError:
     except InputError as error:
         return error
     cause = f"the feature runs from {start} to {end}; GFF needs 1 <= start <= end"
-    if 0 < start <= end:
+    if start <= end > 0:
         cause = f"the strand {fields[6]!r} is not + - . or ?"
     return InputError(cause, path, line)

@@ -16,7 +16,7 @@ from splicecombo.formats.annotations.gene_models import (
 )
 from splicecombo.formats.input import whole_number
 
-_STAR_STRANDS = {"0": UNSTRANDED, "1": "+", "2": "-"}
+_STAR_STRANDS = {"0": UNSTRANDED, "1": "+", "2": "-"} | STRANDS
 _JUNCTION_NAME = re.compile(r"junc(tion)?(?![a-z])|portcullis", re.IGNORECASE)
 _COUNT = re.compile(r" *(\d{1,18})(\.0*)? *")
 _RED = "255,0,0"
@@ -68,15 +68,17 @@ class JunctionReader:
 
     def _star(self, line: int, fields: list[str]) -> JunctionRow:
         """Read SJ.out.tab, counting uniquely mapped reads only."""
-        first = whole_number(fields[1], "first base", self._path, line)
-        last = whole_number(fields[2], "last base", self._path, line)
-        reads = whole_number(fields[6], "read count", self._path, line)
-        strand = _STAR_STRANDS.get(mark := fields[3].strip()) or STRANDS.get(mark)
-        if not strand or not 0 < first <= last:
-            cause = "needs 1 <= first base <= last base, and a strand of 0, 1 or 2"
-            raise InputError(
-                f"as a row of STAR's SJ.out.tab, {cause}", self._path, line
+        strand = _STAR_STRANDS.get(fields[3].strip(), "")
+        try:
+            first, last, reads = int(fields[1]), int(fields[2]), int(fields[6])
+        except ValueError:
+            first = last = reads = 0
+        if not (strand and 0 < first <= last < 10**18 and 0 <= reads < 10**18):
+            cause = (
+                "a row of STAR's SJ.out.tab needs 1 <= first base <= last base, a "
+                "strand of 0, 1 or 2, and a count of reads"
             )
+            raise InputError(cause, self._path, line)
         self._found.formats.add("STAR junctions")
         return JunctionRow(line, fields[0].strip(), first - 1, last, strand, reads)
 

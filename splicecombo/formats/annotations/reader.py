@@ -61,18 +61,20 @@ def _read_text(lines: _Lines, path: Path, found: GeneModels) -> Iterator[Junctio
             if not (fields := split_row(line)):
                 continue
         row, width = None, len(fields)
-        if width >= 8 and (fields[6] in STRANDS or is_gff(fields)):
+        if width >= 8 and fields[6] in STRANDS:
             row = gff.add(number, fields)
-        elif alignments.is_psl(fields):
+        elif width >= 21 and alignments.is_psl(fields):
             alignments.add_psl(fields, path, number, found)
-        elif alignments.is_paf(fields):
+        elif width >= 12 and alignments.is_paf(fields):
             alignments.add_paf(fields, path, number, found)
         elif (
-            width > 2
+            width >= 3
             and fields[1].strip().isdecimal()
             and fields[2].strip().isdecimal()
         ):
             row = junctions.add(number, fields)
+        elif width >= 8 and is_gff(fields):
+            row = gff.add(number, fields)
         else:
             found.skipped["lines that are no record, such as titles"] += 1
             if len(strays) < _STRAYS_KEPT and _may_be_record(fields):
