@@ -4,6 +4,9 @@ import ast
 import re
 from pathlib import Path
 
+import splicecombo
+from splicecombo.local.blocks.registry import BLOCKS
+
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
 
@@ -37,6 +40,23 @@ def test_the_api_example_runs(trained, tmp_path, monkeypatch, capsys):
     precision, sites = capsys.readouterr().out.split("\n", 1)
     assert float(precision) > 0.9
     assert "True" in sites
+
+
+def test_the_documented_block_needs_only_a_line_in_the_list(
+    data, tmp_path, monkeypatch
+):
+    page, names = (DOCS / "architecture.md").read_text(), {}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    old = next(splicecombo.predict(data / "test.fa.gz", "fly")).probability
+    monkeypatch.setitem(BLOCKS, "triplets", names["Triplets"])
+    splicecombo.train(data / "test.fa.gz", data / "test.gff3.gz").save(tmp_path / "new")
+    model = splicecombo.load_model(tmp_path / "new")
+    assert "triplets" in model.sites["donor"].scorer.features.blocks
+    assert model.context is not None
+    assert len(next(splicecombo.predict(data / "test.fa.gz", model))) > 100
+    assert (
+        next(splicecombo.predict(data / "test.fa.gz", "fly")).probability == old
+    ).all()
 
 
 def test_links_between_pages_lead_somewhere():
