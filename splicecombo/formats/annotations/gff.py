@@ -68,7 +68,7 @@ _HINT_SOURCE, _READS = _tag("src"), _tag("mult|read_count")
 _GROUPS = (
     _tag("Parent|Transcript|mRNA|CDS|Pseudogene|GenePrediction|Sequence"),
     re.compile(r'; *name +""?([^"]+)"()'),
-    re.compile(r'^;(?!\.$)([^\s;="]+)(?:;|$)()'),
+    re.compile(r'^;(?!\.;)([^\s;="]+);()'),
 )
 # What may still hold features together if they name no transcript and lie in none.
 _SHARED = (_ID, _tag("transcriptId"), _GENE_ID, _tag("locus_tag"), _tag("name|gene"))
@@ -96,8 +96,7 @@ class GffReader:
         self._path, self._found = path, found
         self.epoch = 0
         """Goes up wherever one program's run may end and another begin."""
-        self._start = "\n"
-        self._owners: tuple[str, list[str]] = ("", [])
+        self._last: tuple[str, str, str, list[Group]] = ("\n", "", "", [])
         self._groups: dict[_Key, Group] = {}
         self._heads: dict[_Key, list[Feature]] = defaultdict(list)
         """Gene and transcript rows; their last item is their source."""
@@ -110,13 +109,9 @@ class GffReader:
         role = _role(fields[2])
         if role is None:
             return None
-        # With a semicolon before the first tag too, the patterns search much faster.
-        attributes = ";" + (fields[8] if len(fields) == 9 else " ".join(fields[8:]))
+        # With semicolons round every tag, the patterns search much faster.
+        attributes = f";{fields[8] if len(fields) == 9 else ' '.join(fields[8:])};"
         contig = fields[0]
-        # The rows of a GTF transcript start alike, and most follow one another.
-        if role >= MATCH or not attributes.startswith(self._start):
-            self._start, self._owners = _owners(attributes, role)
-        gene, names = self._owners
         try:
             # A start of 0, from cutting out a region, can only mean the first base.
             start, end = (int(fields[3]) or 1) - 1, int(fields[4])
@@ -125,32 +120,43 @@ class GffReader:
             start = end = 0
         if not 0 <= start < end < 10**18:
             fault = _fault(fields, self._path, line)
+            _, gene, names = _owners(attributes, role)
             self._faults += [
                 ((contig, "", gene, n), role, fault) for n in names or [""]
             ]
             return None
         if role >= TRANSCRIPT:
             self.epoch += 1
+            _, gene, names = _owners(attributes, role)
             name = names[0] if names else f"{fields[2].strip()}{line}"
-            head = (start, end, role, 0, line, fields[1])
-            self._heads[contig, strand, gene, name].append(head)
+            self._heads[contig, strand, gene, name].append(
+                (start, end, role, 0, line, fields[1])
+            )
             return None
+        # Most rows name the same parent as the last, in the same words.
+        words, on_contig, on_strand, groups = self._last
+        if (
+            words not in attributes
+            or contig != on_contig
+            or strand != on_strand
+            or role == MATCH
+        ):
+            words, gene, names = _owners(attributes, role)
+            keys = [(contig, strand, gene, name) for name in names]
+            groups = [self._group(key, fields[1], attributes) for key in keys]
+            self._last = words, contig, strand, groups
         phase = _PHASES.get(fields[7].strip(), 0) if role == CODING else 0
         feature = (start, end, role, phase, line, "")
-        for name in names:
-            group = self._groups.get(key := (contig, strand, gene, name))
-            if group is None:
-                self.epoch += 1
-                group = self._groups[key] = Group(fields[1], attributes, self.epoch)
-            elif group.epoch != self.epoch:
+        for group in groups:
+            if group.epoch != self.epoch:
                 group.epoch = self.epoch
                 group.seams += (line,)
             if role == EXON:
                 group.has_exons = True
-            elif role == CODING and not (gene or group.has_exons):
+            elif role == CODING and not group.has_exons and "ID=" in attributes:
                 feature = (start, end, role, phase, line, _value(_ID, attributes))
             group.features.append(feature)
-        if names:
+        if groups:
             return None
         hint = _value(_HINT_SOURCE, attributes) or "P" * ("ProtHint" in fields[1])
         if role == INTRON:
@@ -280,10 +286,16 @@ class GffReader:
             raise InputError(cause, self._path, lone[0])
         self._found.skipped["exons that belong to no transcript"] += len(lone)
 
+    def _group(self, key: _Key, source: str, attributes: str) -> Group:
+        if key not in self._groups:
+            self.epoch += 1
+            self._groups[key] = Group(source, attributes, self.epoch)
+        return self._groups[key]
+
     def _adopt(
         self, key: _Key, source: str, attributes: str, feature: Feature
     ) -> Group:
-        group = self._groups.setdefault(key, Group(source, attributes, 0))
+        group = self._group(key, source, attributes)
         group.features.append((*feature[:5], _value(_ID, attributes)))
         return group
 
@@ -323,26 +335,28 @@ def _value(pattern: re.Pattern[str], attributes: str) -> str:
     return (match[1] or match[2]).strip() if match else ""
 
 
-def _owners(attributes: str, role: int) -> tuple[str, tuple[str, list[str]]]:
+def _owners(attributes: str, role: int) -> tuple[str, str, list[str]]:
     """Return the gene (in GTF) and the transcripts that a feature belongs to.
 
-    Before them comes the start of the attributes that settles this, or a newline.
+    Before them come the words that settle this, or else a newline.
     """
     tag = _ID if role >= MATCH else _PARENT
     if "=" in attributes and (match := tag.search(attributes)):
-        names = match[2] or match[1]
-        if "," not in names:
-            return "\n", ("", [names.strip()])
-        return "\n", ("", [name for name in map(str.strip, names.split(",")) if name])
+        names = map(str.strip, (match[2] or match[1]).split(","))
+        return match[0] + ";", "", [name for name in names if name]
     if match := _TRANSCRIPT_ID.search(attributes):
-        start = attributes[: match.end()]
-        start = start if match[1] and "gene_id" in start else "\n"
-        return start, (_value(_GENE_ID, attributes), [(match[1] or match[2]).strip()])
+        words = attributes[: match.end() + 1]
+        name = (match[1] or match[2]).strip()
+        return (
+            words if "gene_id" in words else "\n",
+            _value(_GENE_ID, attributes),
+            [name],
+        )
     if role != INTRON:
         for pattern in _GROUPS[::-1] if role >= TRANSCRIPT else _GROUPS:
             if name := _value(pattern, attributes):
-                return "\n", ("", [name])
-    return "\n", ("", [])
+                return "\n", "", [name]
+    return "\n", "", []
 
 
 def _reads(hint: str, stated: str, score: str) -> int | None:
