@@ -2,12 +2,16 @@ import bz2
 import gzip
 import os
 import random
+import struct
 import subprocess
 import sys
 import threading
 
 import numpy as np
 import pytest
+from Bio import bgzf
+from Bio.Seq import Seq
+from Bio.SeqRecord import SeqRecord
 from toy_genes import DIALECTS, SEQUENCE, random_bases, write, write_genome
 
 from splicecombo.core.contig_names import ContigMatcher
@@ -15,10 +19,12 @@ from splicecombo.core.dna import decode
 from splicecombo.core.errors import InputError
 from splicecombo.core.regions import WHOLE
 from splicecombo.formats.genomes import fasta
+from splicecombo.formats.genomes.memory import as_contigs
 from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.formats.genomes.regions import read_regions
 
 CLEAN = b">a\nACGTNNAC\nGT\n>b\nTTTT\n"
+ROW = b"a\tx\tgene\t1\t4\t.\t+\t.\tNote=A>G\n"
 
 
 def read(path):
@@ -42,6 +48,8 @@ def read(path):
         gzip.compress(CLEAN),
         gzip.compress(CLEAN[:7]) + gzip.compress(CLEAN[7:]),
         bz2.compress(CLEAN),
+        b"##gff-version 3\n" + ROW + b"##FASTA\n" + CLEAN,
+        ROW + CLEAN.replace(b">b", b"##gff-version 3\n" + ROW + b"##FASTA\n>b"),
     ],
 )
 @pytest.mark.parametrize("name", ["genome.dat", "genome.fa.gz"])
@@ -73,6 +81,8 @@ def test_block_edges_change_nothing(tmp_path, monkeypatch, block):
         (b">a\nACGT\n>p\nMKVLE\n", "line 4: sequence 'p' .*protein"),
         (b">a x\nAC\n>a y\nGT\n", "duplicate sequence name 'a'"),
         (b">\nAC\n", "line 1: a sequence has no name"),
+        (b"Human\nACGT\n", "neither DNA nor a '>' line"),
+        (b"ACGT\n>b\nACGT\n", "before the first '>' line"),
         (b"@read\nACGT\n+\nIIII\n", "FASTQ"),
         (CLEAN.decode().encode("utf-16"), "UTF-16"),
         (gzip.compress(f">a\n{SEQUENCE}".encode())[:-30], "truncated"),
@@ -155,3 +165,78 @@ def test_regions_from_a_list_and_from_bed_agree(tmp_path):
 def test_bad_regions_are_refused(tmp_path, argument, message):
     with pytest.raises(InputError, match=message):
         list(read_regions(argument).select(read_genome(write_genome(tmp_path))))
+
+
+def test_a_contig_may_be_named_like_a_region(tmp_path):
+    name = "chr1:4069-4543"
+    genome = write_genome(tmp_path, **{name: SEQUENCE, "chr1:0-9": "ACGT", "c": "AC"})
+    regions = read_regions(f"{name},chr1:0-9")
+    assert [c.name for c in regions.select(read_genome(genome))] == [name, "chr1:0-9"]
+    assert regions.spans_of(name) == [WHOLE]
+    assert read_regions(f"{name}:11-20").spans_of(name) == [(10, 20)]
+    with pytest.raises(InputError, match="name 'chr1:5-9', which the genome lacks"):
+        list(read_regions(f"{name},chr1:5-9").select(read_genome(genome)))
+    genome = write_genome(tmp_path, **{"chr1": SEQUENCE, "chr1:5-9": "ACGT"})
+    with pytest.raises(InputError, match="ambiguous"):
+        list(read_regions("chr1:5-9").select(read_genome(genome)))
+
+
+def test_bgzip_cut_between_blocks_is_refused(tmp_path):
+    with bgzf.BgzfWriter(path := tmp_path / "g.gz") as out:
+        out.write(f">a\n{random_bases(200_000)}\n".encode())
+    data = path.read_bytes()
+    assert len(read(path)[0][1]) == 200_000
+    assert len(read(write(path, data + gzip.compress(b">b\nAC\n")))) == 2
+    for size in (int.from_bytes(data[16:18], "little") + 1, len(data) - 28):
+        with pytest.raises(InputError, match="truncated"):
+            read(write(path, data[:size]))
+
+
+def test_2bit_is_read(tmp_path):
+    """ACGTNNACGT with its first four bases masked, packed as UCSC specifies."""
+    header = struct.pack("<4IB1sI", 0x1A412743, 0, 1, 0, 1, b"a", 22)
+    record = struct.pack("<8I", 10, 1, 4, 2, 1, 0, 4, 0)
+    data = header + record + bytes([0b10011100, 0b00001001, 0b11000000])
+    assert read(write(tmp_path / "g.dat", data)) == [("a", "ACGTNNACGT")]
+    for damaged in (data[:-2], data[:30], gzip.compress(data)):
+        with pytest.raises(InputError, match="truncated"):
+            read(write(tmp_path / "g.dat", damaged))
+
+
+def test_bare_bases_are_one_sequence(tmp_path):
+    path = write(tmp_path / "g.txt", b"\xef\xbb\xbfacgt acgt\r\nNNAC\r\n")
+    assert read(path) == [("sequence", "ACGTACGTNNAC")]
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        ("AC\nGT", "sequence"),
+        (b"acgt", "sequence"),
+        (Seq("ACGT"), "sequence"),
+        (">a note\nACGT", "a"),
+        (SeqRecord(Seq("ACGT"), "a"), "a"),
+        ([SeqRecord(Seq("ACGT"), "a"), SeqRecord(Seq(""), "b")], "a"),
+        ({"a": ">header left on\nACGT"}, "a"),
+        ({"a": SeqRecord(Seq("ACGT"), "b")}, "a"),
+    ],
+)
+def test_sequences_in_memory(source, name):
+    assert [(c.name, decode(c.codes)) for c in as_contigs(source)] == [(name, "ACGT")]
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("MKVLEQ", "protein"),
+        ({"a": "1 acgtacgtac gtacgtacgt\n21 acgt"}, "position numbers"),
+        ([SeqRecord(Seq("AC"), "a")] * 2, "duplicate"),
+        ({"a": ">b\nAC\n>c\nGT"}, "holds 2 sequences"),
+        (SeqRecord(Seq(None, 9), "a"), "no bases"),
+        ({"a": None}, "NoneType"),
+        ("", "is empty"),
+    ],
+)
+def test_bad_sequences_in_memory_are_refused(source, message):
+    with pytest.raises(InputError, match=message):
+        list(as_contigs(source))
