@@ -6,14 +6,17 @@ long_description: |
   calibrated probability. Use a built-in model, or train one on known genes or RNA-seq
   junctions. The suite also evaluates predictions, audits annotations, cross-validates
   published methods and writes input for AUGUSTUS, miniprot and minimap2.
-homepage_url: https://doi.org/10.18280/isi.240110
-remote_repository_url: https://example.org/splicecombo
+# The one place that names the repository; docs/galaxy-admin.md has the publishing steps.
+remote_repository_url: &repository https://example.org/splicecombo
+homepage_url: *repository
 type: unrestricted
 categories:
   - Genome annotation
   - Sequence Analysis
 include:
   - source: tools/*.xml
+    strip_components: 1
+  - source: tools/form_wording.json
     strip_components: 1
   - source: tools/tool_data_table_conf.xml.*
     strip_components: 1

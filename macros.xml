@@ -5,11 +5,17 @@
 
     <!-- Running the package, which is shipped beside the wrappers -->
 
-    <token name="@SPLICECOMBO@">PYTHONPATH='$__tool_directory__' python -B -P -m splicecombo</token>
+    <!--
+    Pulsar stages each file or folder that a command names below the tool folder, and follows
+    links to them. With required_files it would skip links, and so the package of a clone.
+    -->
+    <token name="@PACKAGE@">$__tool_directory__/splicecombo</token>
+    <token name="@SPLICECOMBO@">PYTHONPATH="`dirname '@PACKAGE@'`" python -B -P -m splicecombo</token>
     <!-- The tool folder and home may be read-only, so caches default to the job's folder. -->
     <token name="@ENVIRONMENT@"><![CDATA[
 export NUMBA_CACHE_DIR="\${NUMBA_CACHE_DIR:-\$PWD/.numba}" MPLCONFIGDIR="\${MPLCONFIGDIR:-\$PWD/.matplotlib}" &&
 export OMP_NUM_THREADS="\${GALAXY_SLOTS:-1}" OPENBLAS_NUM_THREADS="\${GALAXY_SLOTS:-1}" MKL_NUM_THREADS="\${GALAXY_SLOTS:-1}" &&
+export SPLICECOMBO_FORMS='$__tool_directory__/form_wording.json' &&
     ]]></token>
     <token name="@THREADS@">--threads "\${GALAXY_SLOTS:-1}"</token>
     <xml name="about" tokens="operation">
@@ -34,11 +40,13 @@ export OMP_NUM_THREADS="\${GALAXY_SLOTS:-1}" OPENBLAS_NUM_THREADS="\${GALAXY_SLO
             <requirement type="package" version="4.70.1">tqdm</requirement>
             <requirement type="package" version="2.1.0">xopen</requirement>
         </requirements>
-        <required_files>
-            <include type="prefix" path="splicecombo/"/>
-        </required_files>
         <version_command>@SPLICECOMBO@ --version</version_command>
     </xml>
+
+    <!-- Names of outputs. A job with no input dataset has an empty on_string. -->
+
+    <token name="@JOB@">${tool.name}#if $on_string# on ${on_string}#end if#</token>
+    <token name="@MODEL_NAME@">#if $model.source == 'builtin'#the ${model.species} model#else#the model “${model.file.name}”#end if#</token>
 
     <!-- Genomes. Inputs are linked under plain names, which messages then use. -->
 
@@ -46,10 +54,15 @@ export OMP_NUM_THREADS="\${GALAXY_SLOTS:-1}" OPENBLAS_NUM_THREADS="\${GALAXY_SLO
         <conditional name="genome">
             <param name="source" type="select" label="Take the genome from">
                 <option value="history" selected="true">My history</option>
+                <option value="text">My history, as EMBL or as GFF3 with its sequences</option>
                 <option value="cached">This server's reference genomes</option>
             </param>
             <when value="history">
-                <param name="file" argument="--genome" type="data" format="fasta,fasta.gz,genbank,genbank.gz,embl" label="@LABEL@" help="FASTA, GenBank or EMBL, plain or gzipped."/>
+                <param name="file" argument="--genome" type="data" format="fasta,fasta.gz,genbank,genbank.gz,embl,twobit" label="@LABEL@" help="FASTA, GenBank or 2bit."/>
+            </when>
+            <!-- Galaxy types EMBL as txt. Above, that type would preselect any table as the genome. -->
+            <when value="text">
+                <param name="file" argument="--genome" type="data" format="txt,gff3.gz" label="@LABEL@" help="Every text dataset is listed, so check that the right one is chosen."/>
             </when>
             <when value="cached">
                 <param name="build" argument="--genome" type="select" label="@LABEL@">
@@ -62,20 +75,24 @@ export OMP_NUM_THREADS="\${GALAXY_SLOTS:-1}" OPENBLAS_NUM_THREADS="\${GALAXY_SLO
         </conditional>
     </xml>
     <token name="@LINK_GENOME@"><![CDATA[
-#if $genome.source == 'history'
-    ln -s '$genome.file' genome &&
-#else
+#if $genome.source == 'cached'
     ln -s '$genome.build.fields.path' genome &&
+#else
+    ln -s '$genome.file' genome &&
 #end if
     ]]></token>
+    <xml name="dataset_build" tokens="source,dataset">
+        <when value="@SOURCE@">
+            <action type="metadata" name="dbkey">
+                <option type="from_param" name="@DATASET@" param_attribute="dbkey"/>
+            </action>
+        </when>
+    </xml>
     <!-- Left alone, Galaxy may copy the build of another input, such as the model. -->
     <xml name="genome_build" token_genome="genome">
         <conditional name="@GENOME@.source">
-            <when value="history">
-                <action type="metadata" name="dbkey">
-                    <option type="from_param" name="@GENOME@.file" param_attribute="dbkey"/>
-                </action>
-            </when>
+            <expand macro="dataset_build" source="history" dataset="@GENOME@.file"/>
+            <expand macro="dataset_build" source="text" dataset="@GENOME@.file"/>
             <when value="cached">
                 <action type="metadata" name="dbkey">
                     <option type="from_data_table" name="all_fasta" column="1" offset="0">
@@ -122,33 +139,30 @@ export OMP_NUM_THREADS="\${GALAXY_SLOTS:-1}" OPENBLAS_NUM_THREADS="\${GALAXY_SLO
 
     <!-- Annotations -->
 
-    <xml name="annotation">
-        <conditional name="known">
-            <param name="kind" type="select" label="Known introns come from">
-                <option value="genes" selected="true">A gene annotation</option>
-                <option value="junctions">RNA-seq junctions</option>
-                <yield name="options"/>
-            </param>
-            <when value="genes">
-                <param argument="--annotation" type="data" format="gff3,gff3.gz,gtf,gtf.gz,gff,bed,genbank,genbank.gz,embl" label="Gene annotation" help="GFF3, GTF, GFF2, BED12, GenBank or EMBL, for the same assembly as the genome."/>
-            </when>
-            <when value="junctions">
-                <param argument="--annotation" type="data" format="bam,unsorted.bam,sam,bed,interval,tabular" label="Junctions" help="Spliced alignments, STAR's SJ.out.tab or a junction BED from regtools."/>
-                <param argument="--min-reads" type="integer" min="0" value="3" label="Reads that a junction needs"/>
-            </when>
-            <yield name="cases"/>
-        </conditional>
+    <!--
+    The program tells formats apart by content. Taking txt, and so every table, keeps Galaxy from
+    converting SJ.out.tab to BED. Galaxy fills a required field with the newest dataset that fits,
+    often the predictions; it leaves an optional one empty, and min makes the user choose.
+    -->
+    <xml name="annotation" token_min="1" token_need="Choose at least one.">
+        <param argument="--annotation" type="data" format="txt,gff3.gz,gtf.gz,genbank.gz,paf.gz,tabular.gz,bam,unsorted.bam,qname_sorted.bam,cram" multiple="true" optional="true" min="@MIN@" label="Known genes or RNA-seq junctions" help="@NEED@ Any mix of gene models (GFF3, GTF, BED12, GenBank, EMBL), junctions (STAR's SJ.out.tab, BED, intron hints) and spliced alignments (BAM, CRAM, PAF, PSL), for the same assembly as the genome."/>
     </xml>
-    <xml name="min_intron">
+    <!-- For the section named advanced -->
+    <xml name="annotation_settings">
+        <param argument="--min-reads" type="integer" min="0" value="3" label="Reads that a junction needs"/>
         <param argument="--min-intron" type="integer" min="4" value="20" label="Shortest intron" help="Shorter gaps between exons count as exon."/>
     </xml>
-    <token name="@LINK_ANNOTATION@">ln -s '$known.annotation' annotation &amp;&amp;</token>
+    <token name="@LINK_ANNOTATION@"><![CDATA[
+#for $number, $dataset in enumerate($annotation or [], 1)
+    ln -s '$dataset' annotation_$number &&
+#end for
+    ]]></token>
     <token name="@ANNOTATION@"><![CDATA[
---annotation annotation
+#for $number, $dataset in enumerate($annotation or [], 1)
+    --annotation annotation_$number
+#end for
+--min-reads $advanced.min_reads
 --min-intron $advanced.min_intron
-#if $known.kind == 'junctions'
-    --min-reads $known.min_reads
-#end if
     ]]></token>
     <xml name="transcripts">
         <param argument="--transcripts" type="data" format="bed" label="Transcripts" help="The output of SpliceCombo ingest."/>
@@ -156,6 +170,20 @@ export OMP_NUM_THREADS="\${GALAXY_SLOTS:-1}" OPENBLAS_NUM_THREADS="\${GALAXY_SLO
     <xml name="predictions" tokens="help" token_name="predictions" token_label="Predicted sites">
         <param argument="--@NAME@" type="data" format="tsv,tabular,bed,gff3,bed_tabix.gz,gff_tabix.gz" label="@LABEL@" help="@HELP@"/>
     </xml>
+
+    <!--
+    A scan of part of a genome leaves a record of its model and regions, which merge and evaluate
+    check. It travels as an extra file of the dataset, which Pulsar returns only for an output
+    that has no from_work_dir. Set $file for the first token, and $dataset and $link for the second.
+    -->
+    <token name="@KEEP_SITES@"><![CDATA[
+mv $file '$sites' &&
+if [ -f ${file}.scan.json ]; then mkdir -p '$sites.extra_files_path' && mv ${file}.scan.json '$sites.extra_files_path/scan.json'; fi
+    ]]></token>
+    <token name="@LINK_SITES@"><![CDATA[
+ln -s '$dataset' $link &&
+if [ -f '$dataset.extra_files_path/scan.json' ]; then ln -s '$dataset.extra_files_path/scan.json' ${link}.scan.json; fi &&
+    ]]></token>
 
     <!-- Models -->
 
@@ -178,12 +206,11 @@ export OMP_NUM_THREADS="\${GALAXY_SLOTS:-1}" OPENBLAS_NUM_THREADS="\${GALAXY_SLO
         </conditional>
     </xml>
     <token name="@LINK_MODEL@"><![CDATA[
-#if $model.source == 'builtin'
-    ln -s '$__tool_directory__/splicecombo/models/${model.species}.npz' model &&
-#else
+#if $model.source == 'history'
     ln -s '$model.file' model &&
 #end if
     ]]></token>
+    <token name="@MODEL@">#echo 'model' if $model.source == 'history' else $model.species#</token>
 
     <!-- Windows -->
 
@@ -221,9 +248,8 @@ export OMP_NUM_THREADS="\${GALAXY_SLOTS:-1}" OPENBLAS_NUM_THREADS="\${GALAXY_SLO
 #end if
 --false-sites $sampling.false_sites
     ]]></token>
-    <xml name="window_file" tokens="name,label">
-        <param name="@NAME@" type="data" format="fasta,fasta.gz,tabular,txt" label="@LABEL@" help="FASTA, HS3D, one sequence a line, or a table with a column named sequence. All must be equally long."/>
-    </xml>
+    <token name="@WINDOW_TYPES@">fasta,fasta.gz,tabular,txt</token>
+    <token name="@WINDOW_HELP@">FASTA, HS3D, one sequence a line, or a table with a column named sequence. All must be equally long.</token>
     <xml name="window_shape">
         <param name="site_type" argument="--type" type="select" label="Site type">
             <option value="donor">Donor (GT or GC)</option>
@@ -331,7 +357,7 @@ $cbr.cluster
         </param>
     </xml>
     <xml name="picture" tokens="name,label">
-        <data name="@NAME@" format="png" from_work_dir="@NAME@" label="${tool.name} on ${on_string}: @LABEL@">
+        <data name="@NAME@" format="png" from_work_dir="@NAME@" label="@JOB@: @LABEL@ (#echo str($picture).upper()#)">
             <yield/>
             <change_format>
                 <when input="picture" value="pdf" format="pdf"/>
@@ -371,10 +397,7 @@ $cbr.cluster
         </conditional>
     </xml>
     <xml name="known_genes" token_file="test.gff3.gz" token_ftype="gff3.gz">
-        <conditional name="known">
-            <param name="kind" value="genes"/>
-            <param name="annotation" value="@FILE@" ftype="@FTYPE@" dbkey="araTha1"/>
-        </conditional>
+        <param name="annotation" value="@FILE@" ftype="@FTYPE@" dbkey="araTha1"/>
     </xml>
     <xml name="listed_regions" tokens="names">
         <conditional name="regions">

@@ -1,35 +1,27 @@
 """The Galaxy wrappers keep up with the command line. tests/galaxy/ runs them."""
 
 import argparse
+import json
 import re
 import tomllib
-from copy import deepcopy
 from importlib import import_module
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from wrapper_forms import MACROS, ROOT, WORDING, all_wording, form_wording, wrapper
 
 from splicecombo import __version__
 from splicecombo.cli.main import COMMANDS
 
-ROOT = Path(__file__).parents[1]
-MACROS = ElementTree.parse(ROOT / "macros.xml").getroot()
+RECIPE = (ROOT / "tools" / "bioconda" / "meta.yaml").read_text()
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+# conda-forge's names for two of the dependencies
+PYPI_NAMES = {"matplotlib-base": "matplotlib", "python-isal": "isal"}
 TOKENS = {token.get("name"): token.text for token in MACROS.findall("token")}
 # --chunk-size changes only the use of memory, and Galaxy shows SVG as text.
 NOT_OFFERED = {"--help", "--chunk-size", "svg"}
-
-
-def wrapper(command):
-    """Return a wrapper, with each macro that it uses placed inside the call."""
-
-    def expand(element):
-        for call in element.findall(".//expand"):
-            macro = MACROS.find(f"xml[@name='{call.get('macro')}']")
-            call.append(expand(deepcopy(macro)))
-        return element
-
-    return expand(ElementTree.parse(ROOT / "tools" / f"{command}.xml").getroot())
+# The wrapper sets these itself, or from the field of another option.
+NO_FIELD = {"--output", "--threads", "--plot", "--plot-format", "--export", "--no-pca"}
 
 
 def template(tool):
@@ -53,18 +45,50 @@ def test_there_is_one_wrapper_for_each_command():
 
 def test_wrappers_and_workflows_have_the_version_of_the_package():
     assert TOKENS["@TOOL_VERSION@"] == __version__
-    workflows = "".join(path.read_text() for path in ROOT.glob("workflows/*.gxwf.yml"))
+    assert f'set version = "{__version__}"' in RECIPE
+    workflows = "".join(path.read_text() for path in ROOT.glob("workflows/*/*/*.ga"))
     expected = f"{__version__}+galaxy{TOKENS['@VERSION_SUFFIX@']}"
-    assert set(re.findall("tool_version: (.*)", workflows)) == {expected}
+    assert set(re.findall('"tool_version": "(.*)"', workflows)) == {expected}
 
 
 def test_wrappers_require_the_dependencies_of_the_package():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    needed = {re.match(r"[\w-]+", line)[0] for line in project["dependencies"]}
-    # conda-forge's names for two of them
-    names = {"matplotlib-base": "matplotlib", "python-isal": "isal"}
-    required = {names.get(r.text, r.text) for r in MACROS.iter("requirement")}
+    needed = {re.match(r"[\w-]+", line)[0] for line in PROJECT["dependencies"]}
+    required = {PYPI_NAMES.get(r.text, r.text) for r in MACROS.iter("requirement")}
     assert required == needed | {"python"}
+
+
+def test_the_recipe_has_the_dependencies_and_the_program_of_the_package():
+    lines = re.findall(r"- (\S+) (>=\S+)", RECIPE.partition("  run:\n")[2])
+    required = {PYPI_NAMES.get(name, name) + bound for name, bound in lines}
+    needed = {line.partition(";")[0].strip() for line in PROJECT["dependencies"]}
+    assert required == needed | {f"python{PROJECT['requires-python']}"}
+    assert f"splicecombo = {PROJECT['scripts']['splicecombo']}" in RECIPE
+
+
+def test_both_panels_list_every_tool_in_one_order():
+    panel = ElementTree.parse(ROOT / "tools" / "tool_conf.xml.sample")
+    listed = [tool.get("file").removesuffix(".xml") for tool in panel.iter("tool")]
+    assert sorted(listed) == sorted(COMMANDS)
+    view = (ROOT / "tools" / "panel_views" / "splicecombo.yml").read_text()
+    assert re.findall(r"type: tool, id: splicecombo_(\w+)", view) == listed
+
+
+def test_the_wording_of_messages_is_that_of_the_forms():
+    advice = "run python tests/wrapper_forms.py"
+    assert json.loads(WORDING.read_text()) == all_wording(), advice
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_option_has_a_field_for_messages_to_name(command):
+    needed = options(command).keys() - NOT_OFFERED - NO_FIELD
+    assert needed <= form_wording(command).keys()
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_tool_that_takes_a_model_names_it_in_its_output(command):
+    tool = wrapper(command)
+    takes_model = bool(tool.findall("inputs//conditional[@name='model']"))
+    assert ("@MODEL_NAME@" in tool.find("outputs//data").get("label")) == takes_model
 
 
 def test_every_built_in_model_is_offered():

@@ -10,7 +10,7 @@
 @LINK_GENOME@
 @LINK_ANNOTATION@
 @SPLICECOMBO@ audit
---model model
+--model @MODEL@
 --genome genome
 @ANNOTATION@
 @REGIONS@
@@ -30,30 +30,28 @@ $doubtful_only
         <section name="advanced" title="Advanced settings" expanded="false">
             <param argument="--threshold" type="float" min="0" max="1" value="0.001" label="Probability below which a site is weak"/>
             <param argument="--distance" type="integer" min="0" max="1000" value="30" label="Bases to search for a stronger site"/>
-            <expand macro="min_intron"/>
+            <expand macro="annotation_settings"/>
         </section>
     </inputs>
     <outputs>
-        <data name="introns" format="tabular" from_work_dir="introns.tsv" label="${tool.name} on ${on_string}: introns">
+        <data name="introns" format="tabular" from_work_dir="introns.tsv" label="@JOB@: introns judged by @MODEL_NAME@">
             <actions>
                 <expand macro="genome_build"/>
             </actions>
         </data>
     </outputs>
     <tests>
-        <!-- The first junction's left end is 4 bases from the real site. -->
+        <!-- One junction's donor is 4 bases from the real site. -->
         <test expect_num_outputs="1">
             <expand macro="arabidopsis_model"/>
             <expand macro="history_genome" file="test.fa.gz" ftype="fasta.gz"/>
-            <conditional name="known">
-                <param name="kind" value="junctions"/>
-                <param name="annotation" value="SJ.out.tab" ftype="tabular"/>
-            </conditional>
+            <param name="annotation" value="SJ.out.tab"/>
+            <expand macro="listed_regions" names="chr1_20700525:1-12000"/>
             <output name="introns" ftype="tabular">
                 <metadata name="dbkey" value="araTha1"/>
                 <assert_contents>
-                    <has_n_lines n="21"/>
-                    <has_text text="&#9;ok&#9;" min="15"/>
+                    <not_has_text text="chr1_1953307"/>
+                    <has_text text="&#9;ok&#9;" min="4"/>
                     <has_line_matching expression=".*\tdoubtful\t\S*better_donor\S*\t\d+\t-4\t.*"/>
                 </assert_contents>
             </output>

@@ -19,7 +19,7 @@ ln -s '$components' input &&
         <expand macro="cbr_settings"/>
     </inputs>
     <outputs>
-        <data name="cases" format="npz" from_work_dir="cbr.npz" label="${tool.name} on ${on_string}: cases"/>
+        <data name="cases" format="npz" from_work_dir="cbr.npz" label="@JOB@: cases"/>
         <expand macro="stage_plot" label="weights and clusters"/>
     </outputs>
     <tests>
@@ -41,7 +41,7 @@ ln -s '$components' input &&
         <test expect_failure="true" expect_exit_code="1">
             <param name="components" value="windows.npz" ftype="npz"/>
             <assert_stderr>
-                <has_text text="run splicecombo pca first"/>
+                <has_text text="run SpliceCombo PCA first"/>
             </assert_stderr>
         </test>
     </tests>

@@ -76,17 +76,18 @@ $advanced.tune
         </section>
     </inputs>
     <outputs>
-        <data name="summary" format="tabular" from_work_dir="report/summary.tsv" label="${tool.name} on ${on_string}: summary"/>
-        <data name="folds" format="tabular" from_work_dir="report/folds.tsv" label="${tool.name} on ${on_string}: folds"/>
-        <data name="metrics_json" format="json" from_work_dir="report/metrics.json" label="${tool.name} on ${on_string}: metrics as JSON"/>
-        <data name="roc" format="png" from_work_dir="report/roc.png" label="${tool.name} on ${on_string}: ROC curves"/>
-        <data name="precision_recall" format="png" from_work_dir="report/precision_recall.png" label="${tool.name} on ${on_string}: precision-recall curves"/>
-        <data name="sweep" format="png" from_work_dir="report/flanks.png" label="${tool.name} on ${on_string}: flank sweep">
+        <data name="summary" format="tabular" from_work_dir="report/summary.tsv" label="@JOB@: summary"/>
+        <data name="folds" format="tabular" from_work_dir="report/folds.tsv" label="@JOB@: folds"/>
+        <data name="measures" format="tabular" from_work_dir="report/measures.tsv" label="@JOB@: what the measures mean"/>
+        <data name="metrics_json" format="json" from_work_dir="report/metrics.json" label="@JOB@: metrics as JSON"/>
+        <data name="roc" format="png" from_work_dir="report/roc.png" label="@JOB@: ROC curves"/>
+        <data name="precision_recall" format="png" from_work_dir="report/precision_recall.png" label="@JOB@: precision-recall curves"/>
+        <data name="sweep" format="png" from_work_dir="report/flanks.png" label="@JOB@: flank sweep">
             <filter>flanks</filter>
         </data>
     </outputs>
     <tests>
-        <test expect_num_outputs="6">
+        <test expect_num_outputs="7">
             <param name="windows" value="windows.npz" ftype="npz"/>
             <param name="method" value="li-he"/>
             <conditional name="testing">
@@ -107,7 +108,7 @@ $advanced.tune
             </output>
             <expand macro="picture_output" name="sweep"/>
         </test>
-        <test expect_num_outputs="5">
+        <test expect_num_outputs="6">
             <param name="windows" value="windows.npz" ftype="npz"/>
             <param name="method" value="wmm,mdd"/>
             <conditional name="testing">

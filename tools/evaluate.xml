@@ -8,13 +8,17 @@
 @ENVIRONMENT@
 @LINK_GENOME@
 @LINK_ANNOTATION@
-ln -s '$predictions' predictions &&
+#set $dataset = $predictions
+#set $link = 'predictions'
+@LINK_SITES@
 @SPLICECOMBO@ evaluate
 --genome genome
 @ANNOTATION@
 --predictions predictions
 @REGIONS@
---cutoff $advanced.cutoff
+#if str($advanced.cutoff)
+    --cutoff $advanced.cutoff
+#end if
 --plot-format $picture
 --output report
 #for $plot in ['roc', 'precision_recall', 'calibration']
@@ -29,13 +33,13 @@ ln -s '$predictions' predictions &&
         <expand macro="regions"/>
         <expand macro="picture_format"/>
         <section name="advanced" title="Advanced settings" expanded="false">
-            <param argument="--cutoff" type="float" value="0.5" label="Cut-off" help="Sites with at least this probability, or another tool's score, count as calls."/>
-            <expand macro="min_intron"/>
+            <param argument="--cutoff" type="float" optional="true" label="Cut-off" help="Sites with at least this score count as calls. If empty, 0.5 for probabilities; for another tool's scores, the one that calls as many sites as are true."/>
+            <expand macro="annotation_settings"/>
         </section>
     </inputs>
     <outputs>
-        <data name="metrics" format="tabular" from_work_dir="report/metrics.tsv" label="${tool.name} on ${on_string}: metrics"/>
-        <data name="metrics_json" format="json" from_work_dir="report/metrics.json" label="${tool.name} on ${on_string}: metrics as JSON"/>
+        <data name="metrics" format="tabular" from_work_dir="report/metrics.tsv" label="@JOB@: metrics"/>
+        <data name="metrics_json" format="json" from_work_dir="report/metrics.json" label="@JOB@: metrics as JSON"/>
         <expand macro="picture" name="roc" label="ROC curves"/>
         <expand macro="picture" name="precision_recall" label="precision-recall curves"/>
         <expand macro="picture" name="calibration" label="calibration"/>
@@ -50,8 +54,8 @@ ln -s '$predictions' predictions &&
             <param name="picture" value="pdf"/>
             <output name="metrics" ftype="tabular">
                 <assert_contents>
-                    <has_line_matching expression="sensitivity\t1\t1\t\S+"/>
-                    <has_line_matching expression="fp\t0\t0\t0"/>
+                    <has_line_matching expression="sensitivity\t1\t1\t.*"/>
+                    <has_line_matching expression="fp\t0\t0\t0\t.*"/>
                 </assert_contents>
             </output>
             <output name="metrics_json" ftype="json">

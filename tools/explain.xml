@@ -10,7 +10,7 @@
 @LINK_GENOME@
 ln -s '$sites' sites &&
 @SPLICECOMBO@ explain
---model model
+--model @MODEL@
 --genome genome
 --sites sites
 @REGIONS@
@@ -27,7 +27,7 @@ ln -s '$sites' sites &&
         <param argument="--cases" type="integer" min="1" max="100" value="5" label="Nearest cases to list for each site"/>
     </inputs>
     <outputs>
-        <data name="evidence" format="tabular" from_work_dir="evidence.tsv" label="${tool.name} on ${on_string}: evidence">
+        <data name="evidence" format="tabular" from_work_dir="evidence.tsv" label="@JOB@: evidence from @MODEL_NAME@">
             <actions>
                 <expand macro="genome_build"/>
             </actions>

@@ -53,8 +53,8 @@
                 </section>
             </when>
             <when value="windows">
-                <expand macro="window_file" name="true_windows" label="Windows with a true site"/>
-                <expand macro="window_file" name="false_windows" label="Windows with a false site"/>
+                <param name="true_windows" argument="--true" type="data" format="@WINDOW_TYPES@" label="Windows with a true site" help="@WINDOW_HELP@"/>
+                <param name="false_windows" argument="--false" type="data" format="@WINDOW_TYPES@" label="Windows with a false site" help="@WINDOW_HELP@"/>
                 <expand macro="window_shape"/>
             </when>
         </conditional>
@@ -70,8 +70,8 @@
         </section>
     </inputs>
     <outputs>
-        <data name="windows" format="npz" from_work_dir="windows.npz" label="${tool.name} on ${on_string}: windows"/>
-        <data name="exported" format="fasta" from_work_dir="exported" label="${tool.name} on ${on_string}: windows as text">
+        <data name="windows" format="npz" from_work_dir="windows.npz" label="@JOB@: windows"/>
+        <data name="exported" format="fasta" from_work_dir="exported" label="@JOB@: windows as #echo 'FASTA' if $export_format == 'fasta' else 'a table'#">
             <filter>export_format != 'none'</filter>
             <change_format>
                 <when input="export_format" value="tsv" format="tabular"/>

@@ -7,11 +7,13 @@
     <command detect_errors="aggressive"><![CDATA[
 @ENVIRONMENT@
 @LINK_MODEL@
-@SPLICECOMBO@ info model
+@SPLICECOMBO@ info @MODEL@
 $as_json
 --output description
-#if $keep_model
+#if $keep_model and $model.source == 'history'
     && cp model copy.npz
+#elif $keep_model
+    && cp '@PACKAGE@/models/${model.species}.npz' copy.npz
 #end if
     ]]></command>
     <inputs>
@@ -20,7 +22,7 @@ $as_json
         <param name="keep_model" type="boolean" checked="false" label="Also copy the model to my history" help="To give a built-in model to a workflow, or to download it."/>
     </inputs>
     <outputs>
-        <data name="description" format="txt" from_work_dir="description" label="${tool.name}: description of a model">
+        <data name="description" format="txt" from_work_dir="description" label="${tool.name}: #if $as_json#JSON #end if#description of @MODEL_NAME@">
             <change_format>
                 <when input="as_json" value="--json" format="json"/>
             </change_format>
@@ -51,6 +53,7 @@ $as_json
             </conditional>
             <param name="as_json" value="true"/>
             <output name="description" ftype="json">
+                <metadata name="name" value="SpliceCombo info: JSON description of the model “svm.npz”"/>
                 <assert_contents>
                     <has_json_property_with_text property="method" text="wam"/>
                 </assert_contents>

@@ -17,21 +17,24 @@
         <expand macro="genome"/>
         <expand macro="annotation"/>
         <section name="advanced" title="Advanced settings" expanded="false">
-            <expand macro="min_intron"/>
+            <expand macro="annotation_settings"/>
         </section>
     </inputs>
     <outputs>
-        <data name="transcripts" format="bed12" from_work_dir="transcripts.bed" label="${tool.name} on ${on_string}: transcripts">
+        <data name="transcripts" format="bed12" from_work_dir="transcripts.bed" label="@JOB@: transcripts">
             <actions>
                 <expand macro="genome_build"/>
             </actions>
         </data>
     </outputs>
     <tests>
-        <!-- GenBank supplies both the sequence and the genes. -->
+        <!-- EMBL, which Galaxy types as txt, supplies both the sequence and the genes. -->
         <test expect_num_outputs="1">
-            <expand macro="history_genome" file="piece.gb" ftype="genbank"/>
-            <expand macro="known_genes" file="piece.gb" ftype="genbank"/>
+            <conditional name="genome">
+                <param name="source" value="text"/>
+                <param name="file" value="piece.embl" dbkey="araTha1"/>
+            </conditional>
+            <param name="annotation" value="piece.embl" dbkey="araTha1"/>
             <output name="transcripts" ftype="bed12">
                 <metadata name="dbkey" value="araTha1"/>
                 <assert_contents>
@@ -40,19 +43,18 @@
                 </assert_contents>
             </output>
         </test>
-        <!-- The n-th junction of these alignments has n reads. -->
+        <!-- Two formats: 5 transcripts, and alignments whose n-th junction has n reads -->
         <test expect_num_outputs="1">
             <expand macro="cached_genome"/>
-            <conditional name="known">
-                <param name="kind" value="junctions"/>
-                <param name="annotation" value="reads.bam" ftype="bam"/>
-                <param name="min_reads" value="5"/>
-            </conditional>
+            <param name="annotation" value="piece.gb,reads.bam"/>
+            <section name="advanced">
+                <param name="min_reads" value="18"/>
+            </section>
             <output name="transcripts" ftype="bed12">
                 <metadata name="dbkey" value="araTha_test"/>
                 <assert_contents>
                     <has_n_columns n="12"/>
-                    <has_n_lines n="16"/>
+                    <has_n_lines n="8"/>
                 </assert_contents>
             </output>
         </test>
@@ -60,10 +62,10 @@
     <help><![CDATA[
 **What it does**
 
-Reads known genes or RNA-seq junctions, checks them against the genome, and writes them in
-the one form that the later stages take. Its summary counts what was kept and skipped, and
-the introns by motif. It stops if few introns are GT-AG, which usually means that the
-annotation belongs to another assembly.
+Reads any number of files of known genes or RNA-seq junctions, checks them against the
+genome, and writes them in the one form that the later stages take. Its summary counts what
+was kept and skipped, and the introns by motif. It stops if few introns are GT-AG, which
+usually means that the annotation belongs to another assembly.
 
 A GenBank or EMBL file can be both the genome and the annotation.
 

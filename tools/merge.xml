@@ -7,22 +7,23 @@
     <command detect_errors="aggressive"><![CDATA[
 @ENVIRONMENT@
 mkdir results &&
-#for $number, $result in enumerate($results, 1)
-    ln -s '$result' results/$number &&
+#for $number, $dataset in enumerate($results, 1)
+    #set $link = 'results/%d' % $number
+    @LINK_SITES@
 #end for
 ln -s '$index' index &&
 #set $file = 'sites.gz' if $results[0].ext.endswith('.gz') else 'sites.out'
 @SPLICECOMBO@ merge results/*
 --index index
 --output $file &&
-mv $file sites
+@KEEP_SITES@
     ]]></command>
     <inputs>
         <param name="results" type="data" format="bed,gff3,gff,tsv,tabular,bigwig,bed_tabix.gz,gff_tabix.gz" multiple="true" label="Sites of every shard" help="The collection from SpliceCombo predict, or its datasets in any order."/>
         <param argument="--index" type="data" format="tabular,tsv" label="Index" help="The second output of SpliceCombo shard."/>
     </inputs>
     <outputs>
-        <data name="sites" format_source="results" from_work_dir="sites" label="${tool.name} on ${on_string}: sites"/>
+        <data name="sites" format_source="results" label="@JOB@: merged sites (${results[0].ext})"/>
     </outputs>
     <tests>
         <test expect_num_outputs="1">

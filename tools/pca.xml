@@ -26,7 +26,7 @@ ln -s '$windows' input &&
         <expand macro="pca_settings"/>
     </inputs>
     <outputs>
-        <data name="components" format="npz" from_work_dir="pca.npz" label="${tool.name} on ${on_string}: components"/>
+        <data name="components" format="npz" from_work_dir="pca.npz" label="@JOB@: components"/>
         <expand macro="stage_plot" label="explained variance"/>
     </outputs>
     <tests>

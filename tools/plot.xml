@@ -1,5 +1,5 @@
 <tool id="splicecombo_plot" name="SpliceCombo plot" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
-    <description>a region's splice sites above its genes</description>
+    <description>a region's donors and acceptors above its genes</description>
     <macros>
         <import>macros.xml</import>
     </macros>
@@ -8,16 +8,12 @@
 @ENVIRONMENT@
 @LINK_MODEL@
 @LINK_GENOME@
-#if $known.kind != 'none'
-    @LINK_ANNOTATION@
-#end if
+@LINK_ANNOTATION@
 @SPLICECOMBO@ plot
---model model
+--model @MODEL@
 --genome genome
 --region="\$(cat '$region_text')"
-#if $known.kind != 'none'
-    @ANNOTATION@
-#end if
+@ANNOTATION@
 --output plot.$picture &&
 mv plot.$picture plot
     ]]></command>
@@ -31,30 +27,20 @@ mv plot.$picture plot
             <sanitizer sanitize="false"/>
             <validator type="regex" message="Name one region, such as chr1:3000-10000">^\s*\S+\s*$</validator>
         </param>
-        <expand macro="annotation">
-            <token name="options">
-                <option value="none">Nowhere: draw no genes</option>
-            </token>
-            <token name="cases">
-                <when value="none"/>
-            </token>
-        </expand>
+        <expand macro="annotation" min="0" need="If none is chosen, no genes are drawn."/>
         <expand macro="picture_format"/>
         <section name="advanced" title="Advanced settings" expanded="false">
-            <expand macro="min_intron"/>
+            <expand macro="annotation_settings"/>
         </section>
     </inputs>
     <outputs>
-        <expand macro="picture" name="plot" label="region"/>
+        <expand macro="picture" name="plot" label="region, from @MODEL_NAME@"/>
     </outputs>
     <tests>
         <test expect_num_outputs="1">
             <expand macro="arabidopsis_model"/>
             <expand macro="history_genome" file="odd_name.fa" ftype="fasta"/>
             <param name="region" value="@ODD_NAME@:1-3000"/>
-            <conditional name="known">
-                <param name="kind" value="none"/>
-            </conditional>
             <expand macro="picture_output" name="plot"/>
         </test>
         <test expect_num_outputs="1">

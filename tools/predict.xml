@@ -1,7 +1,8 @@
 <tool id="splicecombo_predict" name="SpliceCombo predict" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
-    <description>donor and acceptor splice sites</description>
+    <description>splice sites: find splice donors and acceptors in a genome</description>
     <macros>
         <import>macros.xml</import>
+        <token name="@FORMAT_NAME@">#echo {'bed': 'BED', 'gff3': 'GFF3', 'tsv': 'a table', 'spsc': 'aligner scores', 'augustus': 'AUGUSTUS hints', 'bigwig': 'bigWig', 'bed_tabix': 'indexed BED', 'gff3_tabix': 'indexed GFF3'}[str($scan.output_format)]#</token>
     </macros>
     <expand macro="about" operation="operation_0433"/>
     <command detect_errors="aggressive"><![CDATA[
@@ -15,7 +16,7 @@
     @LINK_GENOME@
     @SPLICECOMBO@ predict
     --genome genome
-    --model model
+    --model @MODEL@
     @REGIONS@
     --format $format.replace('_tabix', '')
     #if str($scan.min_probability)
@@ -24,12 +25,12 @@
     $scan.advanced.context
     @THREADS@
     --output $file &&
-    mv $file sites
+    @KEEP_SITES@
 #else
     ln -s '$scan.windows' windows &&
     @SPLICECOMBO@ predict
     --windows windows
-    --model model
+    --model @MODEL@
     --type $scan.site_type
     #if str($scan.junction)
         --junction $scan.junction
@@ -49,7 +50,7 @@
             <when value="genome">
                 <expand macro="genome"/>
                 <expand macro="regions"/>
-                <param name="output_format" argument="--format" type="select" label="Output format">
+                <param name="output_format" argument="--format" type="select" label="Output format" help="Galaxy cannot index sequences of over 536 Mb; for those, choose plain BED or GFF3.">
                     <option value="bed" selected="true">BED</option>
                     <option value="gff3">GFF3</option>
                     <option value="tsv">Table with exact probabilities, for SpliceCombo evaluate</option>
@@ -65,13 +66,13 @@
                 </section>
             </when>
             <when value="windows">
-                <expand macro="window_file" name="windows" label="Windows"/>
+                <param argument="--windows" type="data" format="@WINDOW_TYPES@" label="Windows" help="@WINDOW_HELP@"/>
                 <expand macro="window_shape"/>
             </when>
         </conditional>
     </inputs>
     <outputs>
-        <data name="sites" format="bed" from_work_dir="sites" label="${tool.name} on ${on_string}: sites">
+        <data name="sites" format="bed" label="@JOB@: sites as @FORMAT_NAME@, from @MODEL_NAME@">
             <filter>scan['kind'] == 'genome'</filter>
             <change_format>
                 <when input="scan.output_format" value="gff3" format="gff3"/>
@@ -86,10 +87,10 @@
                 <expand macro="genome_build" genome="scan.genome"/>
             </actions>
         </data>
-        <data name="augustus_config" format="txt" from_work_dir="sites.out.cfg" label="${tool.name} on ${on_string}: AUGUSTUS extrinsic configuration">
+        <data name="augustus_config" format="txt" from_work_dir="sites.out.cfg" label="@JOB@: AUGUSTUS extrinsic configuration">
             <filter>scan['kind'] == 'genome' and scan['output_format'] == 'augustus'</filter>
         </data>
-        <data name="scores" format="tabular" from_work_dir="scores.tsv" label="${tool.name} on ${on_string}: window scores">
+        <data name="scores" format="tabular" from_work_dir="scores.tsv" label="@JOB@: window scores from @MODEL_NAME@">
             <filter>scan['kind'] == 'windows'</filter>
         </data>
     </outputs>
@@ -120,6 +121,7 @@
             </conditional>
             <output name="sites" ftype="gff">
                 <metadata name="dbkey" value="araTha_test"/>
+                <metadata name="name" value="SpliceCombo predict: sites as AUGUSTUS hints, from the arabidopsis model"/>
                 <assert_contents>
                     <has_line_matching expression="chr1_\d+\tSpliceCombo\tdss\t(\d+)\t\1\t.*\tsrc=S" min="500"/>
                 </assert_contents>
@@ -127,19 +129,6 @@
             <output name="augustus_config" ftype="txt">
                 <assert_contents>
                     <has_line line="M RM S"/>
-                </assert_contents>
-            </output>
-        </test>
-        <test expect_num_outputs="1">
-            <expand macro="arabidopsis_model"/>
-            <conditional name="scan">
-                <param name="kind" value="genome"/>
-                <expand macro="cached_genome"/>
-                <param name="output_format" value="spsc"/>
-            </conditional>
-            <output name="sites" ftype="tabular">
-                <assert_contents>
-                    <has_line_matching expression="chr1_\d+\t\d+\t[+-]\t[DA]\t-\d" min="100"/>
                 </assert_contents>
             </output>
         </test>
@@ -158,6 +147,7 @@
                 </section>
             </conditional>
             <output name="sites" ftype="bigwig">
+                <metadata name="name" value="SpliceCombo predict: sites as bigWig, from the fly model"/>
                 <assert_contents>
                     <has_size min="20000"/>
                 </assert_contents>

@@ -25,7 +25,7 @@ $advanced.context
         </section>
     </inputs>
     <outputs>
-        <data name="model" format="npz" from_work_dir="model.npz" label="${tool.name} on ${on_string}: model"/>
+        <data name="model" format="npz" from_work_dir="model.npz" label="@JOB@: model"/>
     </outputs>
     <tests>
         <!-- A model of the default method is too large for test-data; a workflow tests that. -->

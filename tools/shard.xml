@@ -21,11 +21,11 @@
         <param name="count" argument="--shards" type="integer" min="1" max="1000" value="8" label="Number of shards" help="There are never more shards than sequences."/>
     </inputs>
     <outputs>
-        <collection name="shards" type="list" label="${tool.name} on ${on_string}: shards">
+        <collection name="shards" type="list" label="@JOB@: shards">
             <discover_datasets pattern="(?P&lt;designation&gt;shard_\d+)\.fa$" directory="shards" format="fasta"/>
             <discover_datasets pattern="(?P&lt;designation&gt;shard_\d+)\.fa\.(?P&lt;dbkey&gt;.+)" directory="shards" format="fasta"/>
         </collection>
-        <data name="index" format="tabular" from_work_dir="shards/index.tsv" label="${tool.name} on ${on_string}: index">
+        <data name="index" format="tabular" from_work_dir="shards/index.tsv" label="@JOB@: index">
             <actions>
                 <expand macro="genome_build"/>
             </actions>

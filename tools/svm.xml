@@ -17,7 +17,7 @@ ln -s '$cases' input &&
         <expand macro="svm_settings"/>
     </inputs>
     <outputs>
-        <data name="local_model" format="npz" from_work_dir="svm.npz" label="${tool.name} on ${on_string}: local model"/>
+        <data name="local_model" format="npz" from_work_dir="svm.npz" label="@JOB@: local model"/>
     </outputs>
     <tests>
         <test expect_num_outputs="1">

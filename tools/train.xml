@@ -35,19 +35,20 @@ $advanced.context
         <expand macro="cbr_settings"/>
         <expand macro="svm_settings"/>
         <section name="advanced" title="Advanced settings" expanded="false">
-            <expand macro="min_intron"/>
+            <expand macro="annotation_settings"/>
             <expand macro="context" help="Without it, each site is judged by its own window alone."/>
             <expand macro="seed"/>
         </section>
     </inputs>
     <outputs>
-        <data name="model" format="npz" from_work_dir="model.npz" label="${tool.name} on ${on_string}: model"/>
+        <data name="model" format="npz" from_work_dir="model.npz" label="@JOB@: model"/>
     </outputs>
     <tests>
+        <!-- The junctions have the type that Galaxy gives them. A workflow trains on genes. -->
         <test expect_num_outputs="1">
             <expand macro="cached_genome"/>
-            <expand macro="known_genes"/>
-            <expand macro="archive_output" name="model" summary="Acceptor with context, held out: average precision 0\.[6-9]"/>
+            <param name="annotation" value="SJ.out.tab"/>
+            <expand macro="archive_output" name="model" summary="average precision 0\.[6-9]"/>
         </test>
     </tests>
     <help><![CDATA[

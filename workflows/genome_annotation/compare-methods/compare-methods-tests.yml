@@ -1,7 +1,7 @@
 - doc: Eight methods on 600 Arabidopsis donor windows, labelled in their FASTA titles
   job:
-    True windows: {class: File, path: ../test-data/donors.fa.gz, filetype: fasta.gz}
-    False windows: {class: File, path: ../test-data/donors.fa.gz, filetype: fasta.gz}
+    True windows: {class: File, path: ../../../test-data/donors.fa.gz, filetype: fasta.gz}
+    False windows: {class: File, path: ../../../test-data/donors.fa.gz, filetype: fasta.gz}
     Site type: donor
     Number of folds: 3
   outputs:
