@@ -23,6 +23,7 @@ CONTIG = "chr1_20700525"
 ODD_NAME = 'it\'s"$(id)";`id`'
 PIECE_LENGTH = 12_000
 ANCHOR = 30
+STAR_MOTIFS = {"GTAG": 1, "CTAC": 2, "GCAG": 3, "CTGC": 4, "ATAC": 5, "GTAT": 6}
 
 
 def run(command):
@@ -35,7 +36,7 @@ def write_rows(name, rows):
 
 
 def write_piece(record, transcripts):
-    """Write the start of a sequence as GenBank, and as FASTA under an awkward name."""
+    """Write the start of a sequence as GenBank, EMBL and awkwardly named FASTA."""
     piece = record[:PIECE_LENGTH]
     piece.annotations["molecule_type"] = "DNA"
     for transcript in transcripts:
@@ -45,13 +46,13 @@ def write_piece(record, transcripts):
             tags = {"transcript_id": [transcript.name]}
             piece.features.append(SeqFeature(sum(exons), "mRNA", qualifiers=tags))
     SeqIO.write(piece, "piece.gb", "genbank")
+    SeqIO.write(piece, "piece.embl", "embl")
     fasta = f">{ODD_NAME} a 'note'\n{piece.seq}\n>plain\n{piece.seq[:3000]}\n"
     Path("odd_name.fa").write_text(fasta)
 
 
-def write_junctions(record, introns):
-    """Simulate reads across 20 real introns; the STAR table misplaces the first."""
-    introns = introns[:20]
+def write_alignments(record, introns):
+    """Simulate n reads across the n-th intron."""
     header = {"HD": {"SO": "coordinate"}, "SQ": [{"SN": CONTIG, "LN": len(record)}]}
     with pysam.AlignmentFile("reads.bam", "wb", header=header) as bam:
         for reads, (start, end, strand) in enumerate(introns, 1):
@@ -62,9 +63,20 @@ def write_junctions(record, introns):
                     f"* 0 0 * * NH:i:1 XS:A:{strand}"
                 ).replace(" ", "\t")
                 bam.write(pysam.AlignedSegment.fromstring(line, bam.header))
-    rows = [[CONTIG, s + 1, e, "?+-".index(d), 0, 0, 9, 0, 30] for s, e, d in introns]
-    column, step = (1, 4) if introns[0][2] == "+" else (2, -4)
-    rows[0][column] += step
+
+
+def write_star_table(genome, transcripts, misplaced):
+    """List every intron with simulated counts, and move one's donor by 4 bases."""
+    rng, rows = random.Random(0), []
+    introns = {(t.contig, *span, t.strand) for t in transcripts for span in t.introns}
+    for intron in sorted(introns):
+        contig, start, end, strand = intron
+        if intron == misplaced:
+            start, end = (start + 4, end) if strand == "+" else (start, end - 4)
+        bases = genome[contig].seq
+        motif = STAR_MOTIFS.get(f"{bases[start : start + 2]}{bases[end - 2 : end]}", 0)
+        counts = rng.randint(3, 99), 0, ANCHOR
+        rows.append([contig, start + 1, end, "?+-".index(strand), motif, 0, *counts])
     write_rows("SJ.out.tab", rows)
 
 
@@ -125,7 +137,8 @@ def main():
     chosen = [transcript for transcript in transcripts if transcript.contig == CONTIG]
     introns = sorted({(*span, t.strand) for t in chosen for span in t.introns})
     write_piece(genome[CONTIG], chosen)
-    write_junctions(genome[CONTIG], introns)
+    write_alignments(genome[CONTIG], introns[:20])
+    write_star_table(genome, transcripts, misplaced=(CONTIG, *introns[0]))
     write_sites(introns)
     write_donor_windows(genome, transcripts)
     write_stage_files()

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
+import checks
 import servers
 import suite
 import yaml
@@ -20,6 +21,10 @@ from bioblend.toolshed import ToolShedInstance
 REPORTS = suite.ROOT / ".galaxy" / "reports"
 # A test mostly waits for Galaxy to notice that a job is ready or done.
 PARALLEL_TESTS = 3
+# These tests run on Pulsar, where each job has to compile its kernels.
+ON_PULSAR = {"predict-in-shards"}
+# These tools are served from the clone, whose package lies behind a link.
+FROM_CLONE = {"shard", "merge", "info"}
 STOP_SIGNALS = signal.SIGHUP, signal.SIGINT, signal.SIGTERM
 
 
@@ -51,18 +56,11 @@ def passes(server, path, expected):
     return passed == expected > 0
 
 
-def opens_cleanly(server, workflow):
-    """Say whether a workflow opens without warnings, which planemo ignores."""
-    client = GalaxyInstance(server.url, key=server.user_key)
-    imported = client.workflows.import_workflow_dict(
-        {"yaml_content": workflow.read_text()}
-    )
-    url = f"{client.url}/workflows/{imported['id']}/download"
-    view = client.make_get_request(url, params={"style": "editor"}).json()
-    problems = [step["errors"] for step in view["steps"].values() if step["errors"]]
-    problems += view["upgrade_messages"].values()
-    for problem in problems:
-        print(f"{short_name(workflow)}: {problem}", flush=True)
+def holds(check, *arguments):
+    """Run a check of checks.py; say whether it found no problem."""
+    problems = list(check(*arguments))
+    title = check.__name__.replace("_", " ")
+    print(f"{title}: {'no' if problems else 'yes'}", *problems, sep="\n  ", flush=True)
     return not problems
 
 
@@ -75,39 +73,68 @@ def snapshot(folder):
 
 
 @contextmanager
-def galaxy_with_suite(scratch, unpacked):
+def galaxy_with_suite(scratch, sources, unpacked):
     dependencies = suite.build_job_environment(scratch)
-    tools = suite.tool_tests(unpacked)
+    tools = [
+        sources / "tools" / path.name if path.stem in FROM_CLONE else path
+        for path in suite.tool_tests(unpacked)
+    ]
     tables = unpacked / "tool_data_table_conf.xml.test"
     with servers.galaxy(scratch / "galaxy", dependencies, tools, tables) as server:
         yield server
 
 
-def test(scratch, sources, names):
-    """Lint, then test the unpacked tarball's tools and the workflows."""
+def test(scratch, sources, names, on_pulsar=ON_PULSAR):
+    """Lint, then test the tools, the workflows and, under that name, the forms."""
     unpacked = suite.unpack_tarball(sources)
     counts = suite.workflow_tests() | suite.tool_tests(unpacked)
     paths = {short_name(path): path for path in counts}
-    chosen = [paths[name] for name in names or paths]
+    chosen = [paths[name] for name in names or paths if name != "forms"]
     suite.lint(sources, unpacked)
-    before = snapshot(unpacked)
+    before = snapshot(sources) | snapshot(unpacked)
     # The server stops first, so that after an interrupt no planemo is left waiting.
     with (
         ThreadPoolExecutor(PARALLEL_TESTS) as pool,
-        galaxy_with_suite(scratch, unpacked) as server,
+        galaxy_with_suite(scratch, sources, unpacked) as server,
     ):
-        results = [opens_cleanly(server, path) for path in suite.workflow_tests()]
-        results += list(pool.map(lambda p: passes(server, p, counts[p]), chosen))
+        remote = [path for path in chosen if short_name(path) in on_pulsar]
+        runs = [
+            pool.submit(
+                passes, server.on_pulsar() if p in remote else server, p, counts[p]
+            )
+            for p in chosen
+        ]
+        results = [holds(checks.workflows_open_cleanly, server)]
+        if not names or "forms" in names:
+            results += [
+                holds(checks.panel_has_tasks_then_stages, server, "default"),
+                holds(checks.forms_offer_the_right_datasets, server),
+                holds(checks.search_puts_predict_first, server),
+            ]
+        results += [run.result() for run in runs]
+        if remote:
+            folders = scratch / "galaxy", sources, unpacked
+            check = checks.jobs_needed_no_shared_files
+            results.append(holds(check, server.on_pulsar(), folders))
+        if paths["predict-in-shards"] in remote:
+            check = checks.merge_saw_the_records_of_the_scans
+            results.append(holds(check, server.on_pulsar()))
     if not all(results):
         sys.exit(f"Some tests failed or did not run: see {REPORTS}")
     # Permissions do not bind root, so look for writes instead of forbidding them.
-    if snapshot(unpacked) != before:
+    if snapshot(sources) | snapshot(unpacked) != before:
         sys.exit("A job wrote into the tool folder")
     print(f"All {sum(counts[path] for path in chosen)} tests passed")
 
 
+def pulsar(scratch, sources, names):
+    """Run the tests of the tools, or of those named, on Pulsar."""
+    names = names or [command for part in suite.panel().values() for command in part]
+    test(scratch, sources, names, on_pulsar=names)
+
+
 def toolshed(scratch, sources, names):
-    """Upload to a Tool Shed, install into an empty Galaxy and test one tool there."""
+    """Upload to a Tool Shed, install into an empty Galaxy and test a tool on Pulsar."""
     about = yaml.safe_load((sources / ".shed.yml").read_text())
     repository = about["name"], about["owner"]
     counts = suite.tool_tests(suite.unpack_tarball(sources))
@@ -130,17 +157,22 @@ def toolshed(scratch, sources, names):
         print(*installed, sep="\n")
         if len(installed) != len(counts):
             sys.exit(f"{len(installed)} of {len(counts)} tools were installed")
-        if not all(opens_cleanly(server, path) for path in suite.workflow_tests()):
-            sys.exit("A workflow does not fit the installed tools")
         # This tool needs the package, a compiled scan and a built-in model.
         [path] = [path for path in counts if short_name(path) == "audit"]
-        if not passes(server, path, counts[path]):
-            sys.exit(f"The installed tool failed: see {REPORTS}")
+        remote = server.on_pulsar()
+        results = [
+            holds(checks.workflows_open_cleanly, server),
+            passes(remote, path, counts[path]),
+            holds(checks.jobs_needed_no_shared_files, remote, [scratch / "galaxy"]),
+            holds(checks.panel_has_tasks_then_stages, server, "splicecombo"),
+        ]
+        if not all(results):
+            sys.exit(f"The installed suite failed: see {REPORTS}")
 
 
 def timing(scratch, sources, names):
     """Time a predict job on each FASTA file; only the first has to compile the scan."""
-    with galaxy_with_suite(scratch, suite.unpack_tarball(sources)) as server:
+    with galaxy_with_suite(scratch, sources, suite.unpack_tarball(sources)) as server:
         client = GalaxyInstance(server.url, key=server.user_key)
         history = client.histories.create_history()["id"]
         for name in names:
@@ -156,7 +188,7 @@ def timing(scratch, sources, names):
 
 def serve(scratch, sources, names):
     """Serve the suite until interrupted."""
-    with galaxy_with_suite(scratch, suite.unpack_tarball(sources)):
+    with galaxy_with_suite(scratch, sources, suite.unpack_tarball(sources)):
         signal.pause()
 
 
@@ -168,7 +200,9 @@ def stop(received, frame):
 
 
 def main():
-    actions = {action.__name__: action for action in (test, toolshed, timing, serve)}
+    actions = {
+        action.__name__: action for action in (test, pulsar, toolshed, timing, serve)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=actions)
     parser.add_argument("names", nargs="*", help="tools to test, or files to time")

@@ -1,4 +1,4 @@
-"""A throw-away Galaxy and Tool Shed on loopback, with outside look-ups off."""
+"""A throw-away Galaxy, Pulsar and Tool Shed on loopback, with outside look-ups off."""
 
 import os
 import secrets
@@ -8,17 +8,20 @@ import subprocess
 import time
 from contextlib import contextmanager, suppress
 from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
-from xml.sax.saxutils import quoteattr
+from urllib.parse import urlsplit
+from xml.etree import ElementTree
 
 import psutil
 import requests
 import yaml
 from bioblend.galaxy import GalaxyInstance
-from suite import BIN, ROOT
+from suite import BIN, PANEL, ROOT
 
 HOST = "127.0.0.1"
 EMAIL = "tester@example.org"
+PULSAR_EMAIL = "pulsar@example.org"
 START_SECONDS = 600
 OFFLINE = {
     "biotools_use_api": False,
@@ -37,19 +40,24 @@ class Server(NamedTuple):
     url: str
     admin_key: str
     user_key: str
+    # A Galaxy user whose jobs run on Pulsar
+    pulsar_key: str = ""
+
+    def on_pulsar(self):
+        return self._replace(user_key=self.pulsar_key)
 
 
 @contextmanager
 def galaxy(state, dependencies, tools=(), data_tables=None, tool_shed_url=None):
-    """Serve the given wrappers, or none but those installed from a Tool Shed."""
+    """Serve the given wrappers, or those of a Tool Shed, with a Pulsar beside them."""
     state.mkdir()
     port, admin_key = _free_port(), secrets.token_hex()
     url = f"http://{HOST}:{port}"
-    listed = "".join(f"<tool file={quoteattr(str(path))}/>" for path in tools)
-    (state / "tool_conf.xml").write_text(
-        '<toolbox monitor="false"><tool file="data_source/upload.xml"/>'
-        f'<section id="splicecombo" name="SpliceCombo">{listed}</section></toolbox>'
-    )
+    pulsar = {
+        "url": f"http://{HOST}:{_free_port()}",
+        "private_token": secrets.token_hex(),
+    }
+    _write_tool_conf(state / "tool_conf.xml", tools)
     shed = f'<tool_shed name="local" url="{tool_shed_url}/"/>' if tool_shed_url else ""
     (state / "sheds.xml").write_text(f"<tool_sheds>{shed}</tool_sheds>")
     tables = [_offline_data_tables(state), *([data_tables] if data_tables else [])]
@@ -64,18 +72,56 @@ def galaxy(state, dependencies, tools=(), data_tables=None, tool_shed_url=None):
         "galaxy_infrastructure_url": url,
         "id_secret": secrets.token_hex(16),
         "bootstrap_admin_api_key": admin_key,
-        "admin_users": EMAIL,
+        "admin_users": f"{EMAIL},{PULSAR_EMAIL}",
+        "panel_views_dir": str(PANEL.with_name("panel_views")),
         "log_level": "INFO",
         "enable_celery_tasks": False,
-        "job_config": _job_config(state),
+        "job_config": _job_config(state, pulsar, data_tables),
     }
     config = state / "galaxy.yml"
     config.write_text(yaml.safe_dump({"galaxy": settings}))
     command = BIN / "galaxy-web", "--config", config, "--bind", f"{HOST}:{port}"
-    with _serving("galaxy", command, state, url):
-        users = GalaxyInstance(url, key=admin_key).users
-        user = users.create_local_user("tester", EMAIL, secrets.token_hex())
-        yield Server(url, admin_key, users.get_or_create_user_apikey(user["id"]))
+    rules = {"PYTHONPATH": str(Path(__file__).parent), "PYTHONDONTWRITEBYTECODE": "1"}
+    with (
+        _pulsar(state.with_name("pulsar"), dependencies, **pulsar),
+        _serving("galaxy", command, state, f"{url}/api/version", **rules),
+    ):
+        users, keys = GalaxyInstance(url, key=admin_key).users, []
+        for name, email in ("tester", EMAIL), ("pulsar", PULSAR_EMAIL):
+            user = users.create_local_user(name, email, secrets.token_hex())
+            keys.append(users.get_or_create_user_apikey(user["id"]))
+        yield Server(url, admin_key, *keys)
+
+
+def _write_tool_conf(path, tools):
+    """Write the shipped panel, with each tool at its given path."""
+    paths = {tool.name: str(tool) for tool in tools}
+    toolbox = ElementTree.Element("toolbox", monitor="false")
+    ElementTree.SubElement(toolbox, "tool", file="data_source/upload.xml")
+    for section in ElementTree.parse(PANEL).getroot() if tools else ():
+        toolbox.append(section)
+        for tool in section.iter("tool"):
+            tool.set("file", paths[tool.get("file")])
+    ElementTree.ElementTree(toolbox).write(path)
+
+
+def _pulsar(state, dependencies, url, private_token):
+    state.mkdir()
+    settings = {
+        "private_token": private_token,
+        "staging_directory": f"{state}/staging",
+        "persistence_directory": f"{state}/persisted",
+        "tool_dependency_dir": str(dependencies),
+        "dependency_resolution": {"resolvers": [{"type": "galaxy_packages"}]},
+        "managers": {"_default_": {"type": "queued_python", "num_concurrent_jobs": 2}},
+    }
+    (state / "app.yml").write_text(yaml.safe_dump(settings))
+    port = url.rpartition(":")[2]
+    config = state / "server.ini"
+    config.write_text(f"[server:main]\nhost = {HOST}\nport = {port}\n[app:main]\n")
+    command = BIN / "pulsar-serve", config
+    health = f"{url}/healthz?private_token={private_token}"
+    return _serving("pulsar", command, state, health)
 
 
 @contextmanager
@@ -102,7 +148,8 @@ def tool_shed(state, owner, categories):
     config.write_text(yaml.safe_dump({"tool_shed": settings}))
     factory = "tool_shed.webapp.fast_factory:factory"
     command = BIN / "uvicorn", "--factory", factory, "--host", HOST, "--port", port
-    with _serving("toolshed", command, state, url, TOOL_SHED_CONFIG_FILE=str(config)):
+    variables = {"TOOL_SHED_CONFIG_FILE": str(config)}
+    with _serving("toolshed", command, state, f"{url}/api/version", **variables):
         user = {"email": EMAIL, "username": owner, "password": password}
         records = [("users", user)]
         records += [("categories", {"name": c, "description": c}) for c in categories]
@@ -114,20 +161,32 @@ def tool_shed(state, owner, categories):
         yield Server(url, admin_key, login.json()["api_key"])
 
 
-def _job_config(state):
-    """Share one numba cache, as an administrator may; one tool goes without."""
+def _job_config(state, pulsar, data_tables):
+    """Describe the environments that job_rules/ chooses among."""
     cache = {"name": "NUMBA_CACHE_DIR", "value": f"{state}/numba"}
-    runner = {"load": "galaxy.jobs.runners.local:LocalJobRunner", "workers": 3}
+    remote = pulsar | {
+        "runner": "pulsar",
+        "default_file_action": "transfer",
+        "dependency_resolution": "remote",
+    }
+    if data_tables:
+        genomes = {"path": str(data_tables.parent), "path_types": "unstructured"}
+        remote["file_actions"] = {"paths": [genomes | {"action": "transfer"}]}
+    rule = {"type": "python", "rules_module": "job_rules", "function": "by_user"}
     return {
-        "runners": {"local": runner},
+        "runners": {
+            "local": {"load": "galaxy.jobs.runners.local:LocalJobRunner", "workers": 3},
+            "pulsar": {"load": "galaxy.jobs.runners.pulsar:PulsarRESTJobRunner"},
+        },
         "execution": {
-            "default": "cached",
+            "default": "by_user",
             "environments": {
+                "by_user": {"runner": "dynamic", **rule},
                 "cached": {"runner": "local", "local_slots": 2, "env": [cache]},
                 "uncached": {"runner": "local"},
+                "pulsar": remote,
             },
         },
-        "tools": [{"id": "splicecombo_plot", "environment": "uncached"}],
     }
 
 
@@ -147,7 +206,7 @@ def _free_port():
 
 @contextmanager
 def _serving(name, command, state, url, **variables):
-    """Run a server until the block ends, then stop it and its children."""
+    """Start a server, wait until `url` answers, and at the end stop all of it."""
     log_path = ROOT / ".galaxy" / f"{name}.log"
     variables |= {
         "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
@@ -172,7 +231,7 @@ def _serving(name, command, state, url, **variables):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise SystemExit(f"{name} did not start: see {log_path}")
             time.sleep(1)
-        print(f"{name} is serving {url}", flush=True)
+        print(f"{name} is serving http://{urlsplit(url).netloc}", flush=True)
         yield
     finally:
         process.kill()
@@ -186,6 +245,6 @@ def _serving(name, command, state, url, **variables):
 
 def _answers(url):
     try:
-        return requests.get(f"{url}/api/version", timeout=10).ok
+        return requests.get(url, timeout=10).ok
     except requests.RequestException:
         return False

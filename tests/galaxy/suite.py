@@ -11,6 +11,7 @@ import yaml
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
+PANEL = ROOT / "tools" / "tool_conf.xml.sample"
 PYPI_NAMES = {"matplotlib-base": "matplotlib"}
 
 
@@ -23,9 +24,9 @@ def run(program, *arguments, **options):
 
 def copy_sources(scratch):
     """Copy the suite, since planemo writes its tarball beside the folder it packs."""
-    sources = scratch / "splicecombo"
+    sources, caches = scratch / "splicecombo", shutil.ignore_patterns("__pycache__")
     for name in "splicecombo", "test-data", "tools":
-        shutil.copytree(ROOT / name, sources / name, symlinks=True)
+        shutil.copytree(ROOT / name, sources / name, symlinks=True, ignore=caches)
     for name in ".shed.yml", "LICENSE", "macros.xml":
         shutil.copy(ROOT / name, sources)
     return sources
@@ -47,7 +48,8 @@ def lint(sources, unpacked):
     skipped = "version_bumped,shed_remote_repository_url"
     checks = "--tools", "--ensure_metadata", "--skip", skipped
     run("planemo", "shed_lint", "--report_level", "warn", *checks, sources)
-    run("planemo", "workflow_lint", "--report_level", "warn", ROOT / "workflows")
+    folders = (path.parent for path in workflow_tests())
+    run("planemo", "workflow_lint", "--iwc", "--report_level", "warn", *folders)
 
 
 def declared_requirements():
@@ -72,6 +74,23 @@ def build_job_environment(folder):
     return folder / "dependencies"
 
 
+def panel():
+    """Return the commands in each section of the tool panel."""
+    return {
+        section.get("name"): [Path(t.get("file")).stem for t in section.iter("tool")]
+        for section in ElementTree.parse(PANEL).getroot()
+    }
+
+
+def commands_with(macro):
+    """Return the commands whose form starts with a macro's fields in view."""
+    return [
+        path.stem
+        for path in sorted(ROOT.glob("tools/*.xml"))
+        if ElementTree.parse(path).findall(f"inputs/expand[@macro='{macro}']")
+    ]
+
+
 def tool_tests(unpacked):
     """Return the number of tests in each wrapper."""
     roots = {path: ElementTree.parse(path) for path in sorted(unpacked.glob("*.xml"))}
@@ -86,5 +105,5 @@ def workflow_tests():
     """Return the number of tests of each workflow."""
     return {
         path: len(yaml.safe_load(path.with_name(f"{path.stem}-tests.yml").read_text()))
-        for path in sorted(ROOT.glob("workflows/*.gxwf.yml"))
+        for path in sorted(ROOT.glob("workflows/*/*/*.ga"))
     }

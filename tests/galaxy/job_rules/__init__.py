@@ -1,0 +1,1 @@
+"""Rules that the test Galaxy imports to choose where a job runs."""
