@@ -105,6 +105,7 @@ def test_a_flank_hides_what_lies_beyond_it(site_type):
         flanks=[4, 5, 99],
     )
     assert (near.width, far.width, all_.width) == (10, 12, 40)
+    assert (all_.flank, sorted(all_.sides)) == (20, [18, 20])
     assert near.pooled().auroc < 0.6 and far.pooled().auroc == 1
 
 
@@ -116,6 +117,7 @@ def test_a_flank_hides_what_lies_beyond_it(site_type):
         (planted(30, loci=0), Protocol(), {}, "12 true windows"),
         (planted(12, loci=0), Protocol(2), {}, "at least 5 true"),
         (planted(), Protocol(), {"settings": {"C": 1}}, "C is not a setting of wmm"),
+        (planted(), Protocol(), {"test": {"donor": planted()}}, "also training"),
         (planted(), Protocol(), {"test": {}}, "no donor windows"),
         (planted(), Protocol(), {"test": {"donor": planted(junction=9)}}, "after 9"),
     ],
@@ -156,3 +158,12 @@ def test_the_command_writes_the_same_report_with_any_threads(tmp_path):
     )
     donor = json.loads(one["metrics.json"])["donor"]
     assert donor["auroc"] == pytest.approx(areas[3], abs=1e-6) and areas[3] > 0.95
+
+
+def test_a_few_training_windows_are_left_out_of_a_test():
+    windows = planted()
+    training, test = windows.select(np.arange(600)), windows.select(np.arange(550, 900))
+    (trial,) = compare_methods(
+        {"donor": training}, ["wmm"], Protocol(), test={"donor": test}
+    )
+    assert np.array_equal(trial.tested.offset, windows.offset[600:])

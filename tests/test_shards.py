@@ -157,3 +157,11 @@ def test_sharded_prediction_equals_a_single_run(tmp_path):
     assert run("merge", "--index", shards / "index.tsv", *results, "-o", merged) == 0
     assert merged.read_bytes() == predict(TEST_GENOME, tmp_path / "whole").read_bytes()
     assert merged.read_text().count("\n") > 1000
+
+
+def test_merging_a_long_contig_gives_a_csi_index(tmp_path):
+    index, result = tmp_path / "index.tsv", tmp_path / "1.bed"
+    index.write_text(f"shard\tcontig\tlength\ns\tchr1\t{2**30}\n")
+    result.write_text(f"chr1\t{2**29 + 5}\t{2**29 + 7}\tdonor\t900\t+\n")
+    assert run("merge", "--index", index, result, "-o", tmp_path / "a.bed.gz") == 0
+    assert [path.suffix for path in tmp_path.glob("a.bed.gz.*")] == [".csi"]

@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -52,7 +53,8 @@ def test_running_out_of_room_keeps_the_old_file(tmp_path, name, share):
     room = int(share * (tmp_path / name).stat().st_size)
     before = set(tmp_path.iterdir())
     path = write(tmp_path / name, "old")
-    assert "failed: " in run_writer(path, str(room)).stderr
+    message = run_writer(path, str(room)).stderr.splitlines()[-1]
+    assert re.match(f"failed: .*(too large|disk full).*{path}", message)
     assert path.read_text() == "old"
     assert set(tmp_path.iterdir()) == before
 

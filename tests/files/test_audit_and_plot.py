@@ -171,3 +171,22 @@ def test_bad_plot_regions_are_refused(tmp_path, monkeypatch, capsys, region, mes
     assert command("plot", *inputs, "--region", region, "-o", tmp_path / "a.png") == 1
     assert message in capsys.readouterr().err
     assert not (tmp_path / "a.png").exists()
+
+
+def test_audit_keeps_contigs_apart_and_names_from_running_as_formulas(tmp_path):
+    names = "=cmd", "chr1"
+    genes = tmp_path / "genes.bed"
+    known = [intron("@t", "+", 200, 300)._replace(contig=name) for name in names]
+    write_transcripts(genes, known)
+    genome = write_genome(tmp_path, **dict.fromkeys(names, SEQUENCE))
+    inputs = "--genome", genome, "--annotation", genes, "--model", "fly"
+    assert command("audit", *inputs, "-o", tmp_path / "a.tsv") == 0
+    _, one, two = map(str.split, (tmp_path / "a.tsv").read_text().splitlines())
+    assert (one[0], one[-1], one[3]) == ("'=cmd", "'@t", "+")
+    assert one[1:-1] == two[1:-1]
+
+
+def test_plot_reads_no_further_than_its_contig(tmp_path):
+    genome = write_genome(tmp_path, chr1=SEQUENCE, chr2="not bases!")
+    inputs = "--genome", genome, "--model", "fly"
+    assert command("plot", *inputs, "--region", "chr1:1-500", "-o", tmp_path / "a") == 0

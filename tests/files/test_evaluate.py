@@ -136,6 +136,9 @@ def test_another_tools_scores_and_stray_rows(tmp_path):
         ("chr1\t200\t+\tdonor\tNA\nchr1\t200\t+\tdonor\t1\n", "line 1: the score"),
         ("chr1\t200\t+\tdonor\t1\nchr1\t200\n", "line 2: has 2 columns"),
         (GENES.read_text(), "swapped"),
+        ("", "lists no sites"),
+        ("contig\toffset\tstrand\ttype\tprobability\tmotif\n", "lists no sites"),
+        ("chr1\t200\t+\tD\t13\nchr1\t300\t+\tA\t-2\n", "spsc"),
     ],
 )
 def test_bad_predictions_are_refused(tmp_path, rows, message):
@@ -161,3 +164,21 @@ def test_the_command_writes_a_report_and_spares_its_inputs(tmp_path, capsys):
     clash = sites.replace(report / "metrics.tsv")
     assert main([*map(str, command), "--predictions", str(clash)]) == 1
     assert "both an input and an output" in capsys.readouterr().err
+
+
+def test_scores_on_another_scale_are_cut_at_break_even(tmp_path):
+    wrong = [row for row, true in zip(ROWS, LABELS, strict=True) if not true]
+    rows = "".join(
+        f"chr1 {offset} {strand} {'acceptor' if motif == 'AG' else 'donor'} {20 - n}\n"
+        for n, (_, _, offset, strand, motif) in enumerate(wrong[:10])
+    )
+    result = evaluate(write_genome(tmp_path), GENES, write(tmp_path / "p", rows))
+    assert sum(group["fp"] for group in result.metrics.values()) == len(TRUE)
+
+
+def test_sparse_calibration_bins_are_joined():
+    ranking = Ranking([0.05, 0.35, 0.55, 0.95], [0, 1, 0, 1], [60, 2, 3, 55])
+    stated, share = ranking.calibration(10, 50)
+    assert stated == pytest.approx([(3 + 0.7 + 1.65) / 65, 0.95])
+    assert share == pytest.approx([2 / 65, 1])
+    assert not ranking.calibration(10, 200)[0].size

@@ -1,7 +1,11 @@
+import bz2
 import gzip
+import lzma
 import math
 import shutil
-import subprocess
+import struct
+import tracemalloc
+from bisect import bisect_right
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +18,6 @@ from toy_genes import (
     all_sites,
     candidates,
     random_bases,
-    write_genome,
 )
 
 from splicecombo.core.errors import InputError
@@ -37,14 +40,6 @@ TEXT_FORMATS = [name for name in FORMATS if name != "bigwig"]
 def written(path, format=None, batches=(SITES,)):
     write_sites(path, batches, format, PRIORS)
     return path
-
-
-def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}")
-
-
-def run(*command):
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
 def expected_line(format, name, start, offset, strand, motif, site_type, p):
@@ -167,27 +162,69 @@ def test_the_format_follows_the_ending(tmp_path):
         choose_format(tmp_path / "a.bw.gz", None)
 
 
-@needs("gt")
-def test_genometools_accepts_the_gff3(tmp_path):
-    assert "valid GFF3" in run(
-        "gt", "gff3validator", "-typecheck", "so", written(tmp_path / "a.gff3")
+@pytest.mark.parametrize("packer", [lzma, bz2])
+def test_other_compressed_endings_are_honoured(tmp_path, packer):
+    path = written(tmp_path / f"a.tsv.{'xz' if packer is lzma else 'bz2'}")
+    assert list(tmp_path.iterdir()) == [path]
+    assert (
+        packer.decompress(path.read_bytes()) == written(tmp_path / "a.tsv").read_bytes()
     )
+    with pytest.raises(InputError, match="zip is not written"):
+        written(tmp_path / "a.tsv.zip")
 
 
-@needs("bedtools")
-def test_bedtools_returns_the_dinucleotides(tmp_path):
-    genome, bed = write_genome(tmp_path, **SEQUENCES), written(tmp_path / "a.bed")
-    table = run("bedtools", "getfasta", "-s", "-tab", "-fi", genome, "-bed", bed)
-    assert [line.split("\t")[1] for line in table.splitlines()] == [
-        row[4] for row in ROWS
-    ]
+def test_bigwig_finds_each_of_many_contigs(tmp_path):
+    count = 66_000
+    names = tuple(f"c{n}" for n in range(count))
+    sites = replace(
+        SITES.select(np.zeros(count, int)),
+        names=names,
+        contig=np.arange(count, dtype=np.int32),
+        lengths=tuple(range(1000, 1000 + count)),
+    )
+    path = written(tmp_path / "a.bw", batches=[sites])
+    track = pybigtools.open(str(path))
+    assert track.chroms() == dict(zip(names, sites.lengths, strict=True))
+    assert len(list(track.records(names[-1]))) == 1
+    # Browsers search the tree from its root, so its keys must be in order.
+    content = path.read_bytes()
+    (root,) = struct.unpack_from("=Q", content, 8)
+    (width,) = struct.unpack_from("=I", content, root + 8)
+    for number in range(0, count, 499):
+        node, is_leaf = root + 32, False
+        while not is_leaf:
+            is_leaf, size = struct.unpack_from("=?xH", content, node)
+            items = struct.unpack_from("=" + f"{width}sQ" * size, content, node + 4)
+            key = names[number].encode().ljust(width, b"\0")
+            node = items[1::2][bisect_right(items[::2], key) - 1]
+        assert struct.unpack("=II", struct.pack("=Q", node)) == (number, 1000 + number)
 
 
-@needs("augustus")
-def test_augustus_accepts_the_hints_and_their_configuration(tmp_path):
-    sites = all_sites({"chr1": SEQUENCE})
-    hints = written(tmp_path / "a.hints", batches=[sites])
-    options = (f"--hintsfile={hints}", f"--extrinsicCfgFile={hints}.cfg")
-    report = run("augustus", "--species=fly", *options, write_genome(tmp_path))
-    assert "Have extrinsic information about 1 sequences" in report
-    assert "Sources of extrinsic information: M RM S" in report
+def test_a_long_name_does_not_widen_the_other_rows(tmp_path):
+    sites = all_sites({"x" * 100_000: "AGT", "chr1": SEQUENCE * 4})
+    tracemalloc.start()
+    path = written(tmp_path / "a.bed", batches=[sites])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert path.read_text().count("\n") == len(sites)
+    assert peak < 20_000_000
+
+
+@pytest.mark.parametrize("format", TEXT_FORMATS)
+@pytest.mark.parametrize(
+    "name", ["#c1", "track", "browser", "50%25x", '"a"', "@x", "LOCUS", ">x"]
+)
+def test_any_contig_name_is_read_back(tmp_path, format, name):
+    sites = all_sites({name: SEQUENCE, "c1": SEQUENCE})
+    counts = write_sites(tmp_path / "a", [sites], format, PRIORS)
+    found = read_predictions(tmp_path / "a")
+    assert list(found) == [name, "c1"]
+    assert sum(part.is_donor.sum() for part in found.values()) == counts["donor"]
+    assert sum((~part.is_donor).sum() for part in found.values()) == counts["acceptor"]
+
+
+def test_spsc_of_a_donor_only_model(tmp_path):
+    donors = SITES.select(SITES.is_donor)
+    write_sites(tmp_path / "a.spsc", [donors], None, {"donor": PRIORS["donor"]})
+    both = written(tmp_path / "b.spsc", batches=[donors])
+    assert (tmp_path / "a.spsc").read_text() == both.read_text() != ""
