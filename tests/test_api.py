@@ -81,7 +81,7 @@ def test_a_result_is_written_twice_or_says_why_not(model, genome, bases, tmp_pat
     for path in one, two:
         write_sites(path, result, model)
     assert one.read_text() == two.read_text() != ""
-    for once in iter(result), predict(iter([bases]), model):
+    for once in iter(predict(genome, model)), predict(iter([bases]), model):
         write_sites(one, once, model)
         with pytest.raises(InputError, match="used up"):
             write_sites(tmp_path / "3.bed", once, model)

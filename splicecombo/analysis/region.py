@@ -45,13 +45,9 @@ def plot_region(
         )
     transcripts = None
     if annotation:
-        known = ingest(genome, annotation, min_intron=min_intron, min_reads=min_reads)
+        known = ingest([contig], annotation, min_intron=min_intron, min_reads=min_reads)
         transcripts = [
-            t
-            for t in known
-            if t.contig == contig.name
-            and t.exons[0][0] < end
-            and t.exons[-1][1] > start
+            t for t in known if t.exons[0][0] < end and t.exons[-1][1] > start
         ]
     (sites,) = scan_genome(
         model,

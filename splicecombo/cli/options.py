@@ -5,6 +5,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from splicecombo.model.built_in import BUILT_IN
+
 
 class InputPath(type(Path())):  # type: ignore[misc]
     """A path that a command reads; `main` keeps outputs from replacing it."""
@@ -44,7 +46,7 @@ def add_genome(parser: argparse.ArgumentParser, required: bool = True) -> None:
 
 def model_source(text: str) -> Path | str:
     """Keep a built-in model's name as text; `./human` is a file."""
-    return text if text.lower() in ("arabidopsis", "fly", "human") else InputPath(text)
+    return text if text.lower() in BUILT_IN else InputPath(text)
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:

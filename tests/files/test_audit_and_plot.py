@@ -188,5 +188,12 @@ def test_audit_keeps_contigs_apart_and_names_from_running_as_formulas(tmp_path):
 
 def test_plot_reads_no_further_than_its_contig(tmp_path):
     genome = write_genome(tmp_path, chr1=SEQUENCE, chr2="not bases!")
-    inputs = "--genome", genome, "--model", "fly"
+    inputs = (
+        "--genome",
+        genome,
+        "--annotation",
+        DIALECTS / "ncbi.gff3",
+        "--model",
+        "fly",
+    )
     assert command("plot", *inputs, "--region", "chr1:1-500", "-o", tmp_path / "a") == 0
