@@ -70,12 +70,16 @@ def image_format(path: Path) -> str:
 
 
 @contextmanager
-def saved_figure(path: Path, width: float, height: float) -> Iterator[Figure]:
+def saved_figure(
+    path: Path, width: float, height: float, fitted: bool = True
+) -> Iterator[Figure]:
     """Yield an empty figure, sized in inches, and save it atomically afterwards."""
     format = image_format(path)
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure((width, height), dpi=150, layout="constrained")
+        figure = Figure(
+            (width, height), dpi=150, layout="constrained" if fitted else None
+        )
         yield figure
         with atomic_path(path) as temporary:
             figure.savefig(temporary, format=format, metadata=FORMATS[format])
@@ -96,7 +100,7 @@ def plot_roc(path: Path, panels: Panels) -> None:
         axes.plot(10 ** logs[-2:], sensitivity[-2:], ":", color=line.get_color())
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter("")
+        axes.minorticks_off()
 
     _plot_panels(
         path,
@@ -152,7 +156,9 @@ def _plot_panels(
     y_label: str,
     legend_place: str,
 ) -> None:
-    with saved_figure(path, 4.4 * len(panels), 4) as figure:
+    # Fixed margins spare the second drawing that fitting them takes.
+    with saved_figure(path, 4.4 * len(panels), 4, fitted=False) as figure:
+        figure.subplots_adjust(0.14 / len(panels), 0.12, 0.98, 0.92, wspace=0.2)
         row = figure.subplots(1, len(panels), squeeze=False)[0]
         for axes, (title, series) in zip(row, panels.items(), strict=True):
             for name, ranking in series.items():
