@@ -94,9 +94,12 @@ def within(spans: Sequence[Span], positions: np.ndarray) -> NDArray[np.bool_]:
 def merge_spans(spans: Iterable[Span], min_gap: int = 1) -> list[Span]:
     """Sort spans and join those that are less than `min_gap` apart."""
     merged: list[Span] = []
+    end = 0
     for span in sorted(spans):
-        if merged and span[0] - merged[-1][1] < min_gap:
-            merged[-1] = (merged[-1][0], max(span[1], merged[-1][1]))
-        else:
+        if span[0] - end >= min_gap or not merged:
             merged.append(span)
+            end = span[1]
+        elif span[1] > end:
+            end = span[1]
+            merged[-1] = (merged[-1][0], end)
     return merged

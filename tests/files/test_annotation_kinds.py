@@ -203,7 +203,8 @@ def test_junction_rows_keep_their_line_strand_and_count(tmp_path):
         # minimap2 by cg and by cs, beside an unmapped and a secondary row.
         (
             table(
-                "r 302 0 302 - chr1 1000 100 600 9 9 60 cg:Z:50M2I50M100N90M10D100N100M",
+                "r 302 0 302 - chr1 1000 100 600 9 9 60 "
+                "cg:Z:50M2I50M100N90M10D100N100M",
                 "s 180 0 180 + chr1 1000 700 950 9 9 60 "
                 "cs:Z::70*ag+tt-acg=ACGTAC~ct70ac:100",
                 "t 180 0 0 * * 0 0 0 0 0 0",

@@ -30,6 +30,7 @@ from splicecombo.formats.annotations.gff_groups import (
     UTR,
     Feature,
     Group,
+    pack,
     transcripts_of,
 )
 from splicecombo.formats.input import whole_number
@@ -99,7 +100,7 @@ class GffReader:
         self._last: tuple[str, str, str, list[Group]] = ("\n", "", "", [])
         self._groups: dict[_Key, Group] = {}
         self._heads: dict[_Key, list[Feature]] = defaultdict(list)
-        """Gene and transcript rows; their last item is their source."""
+        """Gene and transcript rows; their last item is the hash of their source."""
         self._orphans: list[tuple[str, str, str, str, Feature]] = []
         self._introns: list[JunctionRow] = []
         self._faults: list[tuple[_Key, int, InputError]] = []
@@ -129,9 +130,8 @@ class GffReader:
             self.epoch += 1
             _, gene, names = _owners(attributes, role)
             name = names[0] if names else f"{fields[2].strip()}{line}"
-            self._heads[contig, strand, gene, name].append(
-                (start, end, role, 0, line, fields[1])
-            )
+            head = (start, end, role, 0, line, hash(fields[1]))
+            self._heads[contig, strand, gene, name].append(head)
             return None
         # Most rows name the same parent as the last, in the same words.
         words, on_contig, on_strand, groups = self._last
@@ -146,19 +146,20 @@ class GffReader:
             groups = [self._group(key, fields[1], attributes) for key in keys]
             self._last = words, contig, strand, groups
         phase = _PHASES.get(fields[7].strip(), 0) if role == CODING else 0
-        feature = (start, end, role, phase, line, "")
         for group in groups:
             if group.epoch != self.epoch:
                 group.epoch = self.epoch
                 group.seams += (line,)
+            label = 0
             if role == EXON:
                 group.has_exons = True
             elif role == CODING and not group.has_exons and "ID=" in attributes:
-                feature = (start, end, role, phase, line, _value(_ID, attributes))
-            group.features.append(feature)
+                label = hash(_value(_ID, attributes))
+            group.packed += pack(start, end, role, phase, line, label)
         if groups:
             return None
-        hint = _value(_HINT_SOURCE, attributes) or "P" * ("ProtHint" in fields[1])
+        unstated = "P" if "ProtHint" in fields[1] else "E" * (";mult=" in attributes)
+        hint = _value(_HINT_SOURCE, attributes) or unstated
         if role == INTRON:
             reads = _reads(hint, _value(_READS, attributes), fields[5].strip())
             row = JunctionRow(line, contig.strip(), start, end, strand, reads)
@@ -167,6 +168,7 @@ class GffReader:
                 return row
             self._introns.append(row)
         elif not hint:
+            feature = (start, end, role, phase, line, hash(_value(_ID, attributes)))
             self._orphans.append((contig, strand, fields[1], attributes, feature))
         return None
 
@@ -228,11 +230,11 @@ class GffReader:
             return
         bins = defaultdict(list)
         for key, heads in self._heads.items():
-            for start, end, role, _, line, source in heads:
+            for start, end, role, _, line, origin in heads:
                 for bin_ in range(
                     start >> _BIN_BITS, (min(end, 2**31) >> _BIN_BITS) + 1
                 ):
-                    bins[*key[:2], source, bin_].append((start, end, role, line, key))
+                    bins[*key[:2], origin, bin_].append((start, end, role, line, key))
         named = {
             key: [f[:2] for f in group.features if f[2] == EXON]
             for key, group in self._groups.items()
@@ -245,7 +247,7 @@ class GffReader:
             around = [
                 (kind, at > line, abs(at - line), key)
                 for low, high, kind, at, key in bins[
-                    contig, strand, source, start >> _BIN_BITS
+                    contig, strand, hash(source), start >> _BIN_BITS
                 ]
                 if low <= start and end <= high and role < INTRON
             ]
@@ -296,7 +298,7 @@ class GffReader:
         self, key: _Key, source: str, attributes: str, feature: Feature
     ) -> Group:
         group = self._group(key, source, attributes)
-        group.features.append((*feature[:5], _value(_ID, attributes)))
+        group.packed += pack(*feature)
         return group
 
     def _judge_faults(self) -> None:
@@ -319,9 +321,9 @@ class GffReader:
             self._found.skipped["malformed rows that no intron depends on"] += 1
             for group in groups if role == CODING else ():
                 # Without one of its parts, the reading frame is lost.
-                group.features = [
-                    f for f in group.features if f[2] not in (CODING, CODON)
-                ] or group.features
+                kept = [f for f in group.features if f[2] not in (CODING, CODON)]
+                if kept:
+                    group.packed = bytearray().join(pack(*f) for f in kept)
 
 
 @lru_cache(maxsize=1024)

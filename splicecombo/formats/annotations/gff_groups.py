@@ -4,6 +4,7 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from struct import Struct
 
 from splicecombo.core.regions import merge_spans
 from splicecombo.core.transcripts import Span
@@ -11,8 +12,10 @@ from splicecombo.formats.annotations.gene_models import Coding
 
 EXON, CODING, CODON, UTR, INTRON, MATCH_PART, MATCH, TRANSCRIPT, GENE = range(9)
 
-Feature = tuple[int, int, int, int, int, str]
-"""Start, end, role, phase, line and, for a CDS that may be one of several, its ID."""
+Feature = tuple[int, int, int, int, int, int]
+"""Start, end, role, phase, line and, for a CDS, the hash of its ID (0 for none)."""
+_PACKING = Struct("6q")
+pack = _PACKING.pack
 
 
 class Group:
@@ -22,19 +25,24 @@ class Group:
         "aligned",
         "doubtful",
         "epoch",
-        "features",
         "has_exons",
+        "packed",
         "seams",
         "source",
     )
 
     def __init__(self, source: str, attributes: str, epoch: int) -> None:
         self.source, self.epoch, self.has_exons = source, epoch, False
-        self.features: list[Feature] = []
+        self.packed = bytearray()
+        """Millions of tuples would take much memory, and keep the collector busy."""
         self.seams: tuple[int, ...] = ()
         """The lines at which the name comes back after a break."""
         self.aligned = "Target=" in attributes or source.startswith("exonerate")
         self.doubtful = "trans-splicing" in attributes and "exception" in attributes
+
+    @property
+    def features(self) -> list[Feature]:
+        return list(_PACKING.iter_unpack(self.packed))
 
 
 def transcripts_of(
@@ -48,7 +56,7 @@ def transcripts_of(
     if len(heads) > 1:
         heads = [head for head in heads if head[2] == TRANSCRIPT] or heads
     for features, head in _copies(group, heads):
-        given = [f[:2] for f in features if f[2] == EXON]
+        given = [(f[0], f[1]) for f in features if f[2] == EXON]
         others = [f for f in features if f[2] != EXON]
         roles = [feature[2] for feature in others]
         if not (given or CODING in roles or UTR in roles):
@@ -62,7 +70,7 @@ def transcripts_of(
         utrs = [f[:2] for f in others if f[2] == UTR] if UTR in roles else []
         reused = on_both_strands or bool(group.seams) or roles.count(CODON) > 2
         for coding in _proteins(others, bool(given)):
-            spans = [part[:2] for part in coding] + utrs
+            spans = [(start, end) for start, end, _ in coding] + utrs
             whole = _completed(exons, spans) if exons else merge_spans(spans)
             sure = head and head[0] <= whole[0][0] and whole[-1][1] <= head[1]
             yield tuple(whole), tuple(coding), group.doubtful or (reused and not sure)

@@ -18,7 +18,7 @@ from splicecombo.formats.input import whole_number
 
 _STAR_STRANDS = {"0": UNSTRANDED, "1": "+", "2": "-"} | STRANDS
 _JUNCTION_NAME = re.compile(r"junc(tion)?(?![a-z])|portcullis", re.IGNORECASE)
-_COUNT = re.compile(r" *(\d{1,18})(\.0*)? *")
+_COUNT = re.compile(r" *(\d{1,18})(\.\d*)? *")
 _RED = "255,0,0"
 _MIN_UNNAMED_JUNCTIONS = 20
 

@@ -22,6 +22,7 @@ from splicecombo.formats.input import (
 )
 
 _WANTED = "an annotation (such as GFF3, GTF, BED, GenBank, SJ.out.tab or BAM)"
+_ADVICE = "columns must be separated by tabs, and positions be plain whole numbers"
 _NOT_A_ROW = ("#", ">", "LOCUS ", "ID   ")
 _FLAT_KINDS = {"L": "genbank", "I": "embl"}
 _NUMBER = re.compile(r"-?\d[\d.,e+]*")
@@ -89,12 +90,10 @@ def _read_text(lines: _Lines, path: Path, found: GeneModels) -> Iterator[Junctio
         if fields[0] in contigs or (
             numbers > 1 and not fields[0].endswith(":") and len(fields) > 5
         ):
-            cause = f"has {len(fields)} columns, and is a whole row of no known format"
+            cause = f"has {len(fields)} columns, which fit no known format; {_ADVICE}"
             raise InputError(cause, path, number)
     if not contigs and not found.formats:
-        cause = (
-            f"holds no records with columns separated by tabs, but {_WANTED} is needed"
-        )
+        cause = f"holds no records, but {_WANTED} is needed; {_ADVICE}"
         raise InputError(cause, path)
     yield from chain(gff.finish(), junctions.finish())
 
