@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
 from urllib.parse import unquote
 
@@ -73,9 +74,9 @@ class Lookalikes:
 
 
 def _parts(name: str) -> list[str]:
-    stem = _stem(name[:200])
-    starts = [stem[: end.start()] for end in _WORD_END.finditer(stem)]
-    return [stem, *map(_stem, starts + name.split("|")[1:])]
+    stem = _stem(name)
+    starts = [stem[: end.start()] for end in _WORD_END.finditer(stem, 0, 200)]
+    return [stem, *starts, *map(_stem, name.split("|")[1:])]
 
 
 def some_names(names: Iterable[str]) -> str:
@@ -84,6 +85,7 @@ def some_names(names: Iterable[str]) -> str:
     return ", ".join(map(repr, first[:3])) + (", ..." if len(first) > 3 else "")
 
 
+@lru_cache(maxsize=8)
 def _stem(name: str) -> str:
     stem = _ZEROS.sub("", _PREFIX.sub("", unquote(name).lower()))
     return "mt" if stem in _MITOCHONDRION else stem

@@ -133,7 +133,7 @@ def ingest(
     for source in () if is_part else sources:
         _refuse_other_names(source, lengths, called)
     _pool_junctions(sources, lengths, min_intron, min_reads, notes)
-    by_contig: dict[str, list[Checked]] = {name: [] for name in lengths}
+    by_contig: dict[str, list[Checked]] = defaultdict(list)
     for source in sources:
         _refuse_other_assembly(source, called)
         for records in source.matched():
@@ -142,7 +142,7 @@ def ingest(
             notes.mended.update(records.checked.mended)
         notes.skipped.update(source.found.skipped)
         notes.mended.update(source.found.mended)
-    kept = {name: _joined(parts) for name, parts in by_contig.items() if parts}
+    kept = {name: _joined(by_contig[name]) for name in lengths if name in by_contig}
     if any(part.introns for part in kept.values()):
         _log_summary(sources, kept, notes)
     elif not is_part:
@@ -226,8 +226,8 @@ def _pool_junctions(
 
 def _joined(parts: list[Checked]) -> Checked:
     """Return what several files say of one contig, sorted."""
-    whole = Checked()
-    for part in parts:
+    whole, *others = parts
+    for part in others:
         whole.transcripts += part.transcripts
         whole.introns |= part.introns
         whole.unstranded |= part.unstranded
