@@ -62,13 +62,27 @@ def project(features: Features, weights: np.ndarray) -> Features:
 
 @kernel
 def _project(features: Features, weights: Features, result: Features) -> None:
-    for first in range(0, features.shape[1], 4 * _TILE):
-        for row in range(len(features)):
-            part = features[row, first : first + 4 * _TILE]
+    size, whole, span = len(features), len(features) // 4 * 4, 2 * _TILE
+    for first in range(0, features.shape[1], span):
+        for output in range(len(weights)):
+            total = result[output, first : first + span]
+            for k in range(len(total)):
+                total[k] = 0
+        # Four rows a pass spare loads and stores, and are still added in order.
+        for row in range(0, whole, 4):
+            w, x = features[row, first:], features[row + 1, first:]
+            y, z = features[row + 2, first:], features[row + 3, first:]
             for output in range(len(weights)):
-                weight, total = weights[output, row], result[output, first:]
-                for k in range(len(part)):
-                    total[k] = weight * part[k] + (total[k] if row else np.float32(0))
+                m, total = weights[output, row:], result[output, first : first + span]
+                a, b, c, d = m[0], m[1], m[2], m[3]
+                for k in range(len(total)):
+                    total[k] = total[k] + a * w[k] + b * x[k] + c * y[k] + d * z[k]
+        for row in range(whole, size):
+            w = features[row, first:]
+            for output in range(len(weights)):
+                a, total = weights[output, row], result[output, first : first + span]
+                for k in range(len(total)):
+                    total[k] += a * w[k]
 
 
 @kernel

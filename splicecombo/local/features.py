@@ -12,6 +12,7 @@ from splicecombo.core.records import require
 from splicecombo.core.strand import Flanks
 from splicecombo.core.words import Positions, Words
 from splicecombo.local.blocks.registry import BLOCKS
+from splicecombo.local.network import Network
 
 
 class Fade(NamedTuple):
@@ -33,10 +34,12 @@ class LocalFeatures(NamedTuple):
     blocks: Annotated[dict[str, Any], BLOCKS]
     fade: Fade | None = None
     """None only while it is being fitted."""
+    network: Network | None = None
+    """None where there were too few true sites to learn one."""
 
     @property
     def rows(self) -> dict[str, slice]:
-        """Where each block's features lie. One more row follows, for `fade`."""
+        """Where each block's features lie. Rows for `fade` and `network` follow."""
         return _slices({name: block.size for name, block in self.blocks.items()})
 
     @property
@@ -46,26 +49,34 @@ class LocalFeatures(NamedTuple):
         return _slices(dict(zip(self.blocks, map(len, parts), strict=True)))
 
     @property
+    def block_size(self) -> int:
+        return sum(block.size for block in self.blocks.values())
+
+    @property
     def size(self) -> int:
-        return sum(block.size for block in self.blocks.values()) + 1
+        return self.block_size + 1 + (self.network is not None)
 
     def compute(self, words: Words, positions: Positions) -> Features:
         """Return the features, with shape (feature, site)."""
         features = np.empty((self.size, len(positions)), np.float32)
         for name, rows in self.rows.items():
             self.blocks[name].fill(words, positions, features[rows])
-        features[-1] = 0
+        end = self.block_size
+        features[end] = 0
+        if self.network is not None:
+            features[-1] = self.network.log_odds(words, positions, features[:end])
         self.apply_fade(features)
         return features
 
     def apply_fade(self, features: Features) -> None:
-        """Fade hopeless sites; the last feature becomes how far each falls short."""
+        """Fade hopeless sites; the row after the blocks gets their shortfall."""
         if self.fade is not None:
             line, typical, hopeless = self.fade
             near = features[self.rows["markov"]][: len(line) - 1]
             shortfall = np.float32(line[-1]) - project(near, line[None, :-1])[0]
-            _shrink(features, shortfall, np.float32(hopeless), typical)
-            np.log1p(features[-1], out=features[-1])
+            faded = features[: len(typical)]
+            _shrink(faded, shortfall, np.float32(hopeless), typical)
+            np.log1p(faded[-1], out=faded[-1])
 
     def summarise(self, features: Features) -> list[Features]:
         """Return what the gene chain sees of each block."""
@@ -77,7 +88,9 @@ class LocalFeatures(NamedTuple):
         if self.fade is not None:
             near = self.blocks["markov"].near_rows
             require(self.fade.line.shape == (near + 1,), "gate")
-            require(self.fade.typical.shape == (self.size,), "features")
+            require(self.fade.typical.shape == (self.block_size + 1,), "features")
+        if self.network is not None:
+            self.network.check(flanks, self.block_size)
 
 
 def _slices(sizes: dict[str, int]) -> dict[str, slice]:

@@ -1,6 +1,6 @@
 """The default method's encoder: learn the local features' tables, and the gate."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -24,12 +24,13 @@ from splicecombo.local.blocks.registry import BLOCKS
 from splicecombo.local.features import LocalFeatures
 from splicecombo.local.gate import Gate
 from splicecombo.local.gate_fit import fit_gate
+from splicecombo.local.network_fit import MIN_TRUE, fit_networks
 from splicecombo.local.scorer import SHORTEST_FLANK
 from splicecombo.stages.base import blocks, case_weights, split_classes
 from splicecombo.stages.encoders import WindowEncoder
 
 _BLOCK = 8192
-_SHORT_SHARE = 0.45
+_SHORT_SHARE = 0.3
 _SHORT_FLANKS = (SHORTEST_FLANK, 135)
 
 
@@ -49,6 +50,8 @@ class LocalEncoder(WindowEncoder):
             from the true windows by expectation-maximisation.
         genetic_code: NCBI's number for it.
         blocks: Names in `BLOCKS`; None takes them all.
+        network: Given enough true sites, add the log-odds of a small network that
+            reads those blocks and learnt hexamer filters, as the last feature.
     """
 
     features_: dict[str, Any]
@@ -63,6 +66,7 @@ class LocalEncoder(WindowEncoder):
         codon_counts: np.ndarray | None = None,
         genetic_code: int = STANDARD,
         blocks: Sequence[str] | None = None,
+        network: bool = True,
     ) -> None:
         self.junction = junction
         self.site_type = site_type
@@ -70,6 +74,7 @@ class LocalEncoder(WindowEncoder):
         self.codon_counts = codon_counts
         self.genetic_code = genetic_code
         self.blocks = blocks
+        self.network = network
 
     def fit(
         self,
@@ -107,26 +112,33 @@ class LocalEncoder(WindowEncoder):
             self.codon_counts,
         )
         fitted = {name: BLOCKS[name].fit(sample) for name in self.blocks or BLOCKS}
-        *by_fold, whole = (
+        versions = [
             LocalFeatures({name: block[fold] for name, block in fitted.items()})
             for fold in range(FOLDS + 1)
-        )
+        ]
 
         _cut_some_short(strand.words, positions, self.junction, self.random_state)
-        features = np.empty((len(codes), whole.size), np.float32)
-        for fold, without in enumerate(by_fold):
-            members = np.flatnonzero(sample.folds == fold)
-            for part in blocks(len(members), _BLOCK):
-                rows = members[part]
-                features[rows] = without.compute(strand.words, positions[rows]).T
-        gate, fade = fit_gate(whole, features.T, sample)
-        whole = whole._replace(fade=fade)
+        features = np.empty((len(codes), versions[-1].size), np.float32)
+        for fold, rows in _fold_parts(sample.folds):
+            features[rows] = versions[fold].compute(strand.words, positions[rows]).T
+        gate, fade = fit_gate(versions[-1], features.T, sample)
+        versions = [version._replace(fade=fade) for version in versions]
+
+        if self.network and true.sum() >= MIN_TRUE:
+            own = features[:, :-1]
+            networks = fit_networks(sample, own.T, self.random_state)
+            log_odds = np.empty(len(codes), np.float32)
+            for fold, rows in _fold_parts(sample.folds):
+                sites = strand.words, positions[rows], own[rows].T.copy()
+                log_odds[rows] = networks[fold].log_odds(*sites)
+            features = np.c_[features, log_odds]
+            for fold, network in enumerate(networks):
+                versions[fold] = versions[fold]._replace(network=network)
+
+        *by_fold, whole = versions
         whole.apply_fade(features.T)
         self.features_, self.gate_ = record_tree(whole), record_tree(gate)
-        self.fold_features_ = {
-            str(fold): record_tree(without._replace(fade=fade))
-            for fold, without in enumerate(by_fold)
-        }
+        self.fold_features_ = {str(k): record_tree(v) for k, v in enumerate(by_fold)}
         return features
 
     def local_features(self, without: str | None = None) -> LocalFeatures:
@@ -152,6 +164,14 @@ def assign_folds(
             return folds
     order = np.lexsort((np.random.default_rng(seed).random(len(true)), true))
     return np.argsort(order) % FOLDS
+
+
+def _fold_parts(folds: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Yield each fold with its rows, a few thousand at a time."""
+    for fold in range(FOLDS):
+        members = np.flatnonzero(folds == fold)
+        for part in blocks(len(members), _BLOCK):
+            yield fold, members[part]
 
 
 def _cut_some_short(

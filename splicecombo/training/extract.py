@@ -27,7 +27,7 @@ from splicecombo.training.windows_file import WindowSet
 log = logging.getLogger(__name__)
 
 PRESET_FALSE_RATIO = 10.0
-_HARD_FALSE = (30_000, 120_000)
+_HARD_FALSE = (30_000, 240_000)
 _HARD_RATIO = 16
 _PILOT_FALSE = 40_000
 _PILOT_FLANK = 96
@@ -103,7 +103,7 @@ def _plan_hard_sample(
     plans = {}
     for site_type, part in pilot.items():
         encoder = LocalEncoder(
-            part.junction, site_type, seed, codon_counts, code, GATE_BLOCKS
+            part.junction, site_type, seed, codon_counts, code, GATE_BLOCKS, network=False
         )
         with threadpool_limits(1):
             gate = encoder.fit(part.codes, part.labels, part.weights, part.loci).gate()

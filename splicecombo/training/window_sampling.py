@@ -24,7 +24,7 @@ MAX_TRUE = 50_000
 """More true sites of one type than this are sampled."""
 MAX_BASES = 1 << 30
 """In the windows of one type."""
-_HARDNESS = 0.6
+_HARDNESS = 0.8
 
 
 class Plan(NamedTuple):
