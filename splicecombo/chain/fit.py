@@ -162,16 +162,9 @@ def _cut_runs(
     rows = np.concatenate(runs)
     stretch = np.searchsorted(graph.bounds, rows, side="right")
     cuts = np.flatnonzero((np.diff(rows) != 1) | (np.diff(stretch) != 0)) + 1
-    position, is_donor, room, *frames = (
-        column.take(rows, -1)
-        for name, column in graph._asdict().items()
-        if name != "bounds"
-    )
-    bounds = np.r_[0, cuts, len(rows)]
-    cut = Graph(position, is_donor, bounds, np.minimum(room, _CUT_ROOM), *frames)
-    return rows, ChainInputs(
-        cut, sites.inputs.take(rows, -1), sites.ends.take(rows, -1)
-    )
+    cut = sites.take(rows, np.r_[0, cuts, len(rows)])
+    np.minimum(cut.graph.room, _CUT_ROOM, out=cut.graph.room)
+    return rows, cut
 
 
 def _flatten(chain: Potentials) -> np.ndarray:

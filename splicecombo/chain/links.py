@@ -41,6 +41,16 @@ class Linked(NamedTuple):
         """Take the log-odds of all the strand's candidates."""
         _gather_log_odds(log_odds, self.row, self.sites.inputs)
 
+    def above(self, floor: float) -> "Linked":
+        """Return what `link_sites` would have, given a higher floor."""
+        kept = np.flatnonzero(self.sites.log_odds > floor)
+        bounds = np.unique(np.searchsorted(kept, self.sites.graph.bounds))
+        return self._replace(
+            sites=self.sites.take(kept, bounds),
+            motif=self.motif[kept],
+            row=self.row[kept],
+        )
+
 
 def link_sites(
     strand: Strand,

@@ -32,6 +32,16 @@ class ChainInputs(NamedTuple):
     def log_odds(self) -> Features:
         return self.inputs[LOG_ODDS]
 
+    def take(self, rows: np.ndarray, bounds: np.ndarray) -> "ChainInputs":
+        """Return some of the sites, in stretches with the given `Graph.bounds`."""
+        columns = self.graph._asdict().items()
+        graph = {k: v.take(rows, -1) for k, v in columns if k != "bounds"}
+        return ChainInputs(
+            Graph(bounds=bounds, **graph),
+            self.inputs.take(rows, -1),
+            self.ends.take(rows, -1),
+        )
+
 
 class Potentials(NamedTuple):
     """Logarithms of weights. Where an axis has length 2, it is acceptor, then donor."""

@@ -146,6 +146,10 @@ class LocalEncoder(WindowEncoder):
         tree = self.features_ if without is None else self.fold_features_[without]
         return build_record(LocalFeatures, tree)
 
+    def has_network(self) -> bool:
+        """Say whether it is fitted, and its last feature is a network's log-odds."""
+        return getattr(self, "features_", {}).get("network") is not None
+
     def gate(self) -> Gate:
         return build_record(Gate, self.gate_)
 

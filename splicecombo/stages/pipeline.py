@@ -4,7 +4,7 @@ The stage commands run them one at a time; `SpliceSiteClassifier`, and through i
 cross-validation, runs them in a row. Each fits its estimators in place.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,11 +12,13 @@ from splicecombo.core.dna import Codes
 from splicecombo.core.errors import InputError
 from splicecombo.core.forms import QuadraticForm
 from splicecombo.stages.base import blocks
+from splicecombo.stages.local_encoder import LocalEncoder
 from splicecombo.stages.methods import Stages
 
 _BATCH = 16_384
 _MAX_COST = 100
 _MAX_FALSE_RATIO = 30
+_LEAN = 0.15
 
 
 class Cases(NamedTuple):
@@ -90,6 +92,21 @@ def retain_cases(
 def fit_classifier(stages: Stages, cases: Cases) -> None:
     """Fit the classifier on the retained cases."""
     stages.classifier.fit(cases.features, cases.labels, sample_weight=cases.weights)
+    # Hinge loss leaves sites beyond the margin unordered; the network orders them.
+    if (slopes := network_slopes(stages, stages.cbr)) is not None:
+        stages.classifier.linear_ += _LEAN * slopes
+
+
+def network_slopes(stages: Stages, cbr: Any = None) -> np.ndarray | None:
+    """Return the slopes that read the network's centred log-odds from the components,
+    as weighted by `cbr`. Without a network or some of the components, return None.
+    """
+    if not (isinstance(stages.encoder, LocalEncoder) and stages.encoder.has_network()):
+        return None
+    projection = stages.pca.projection_ * (1 if cbr is None else cbr.weights_)
+    wanted = np.eye(len(projection))[-1]
+    slopes = np.linalg.lstsq(projection, wanted)[0]
+    return slopes if np.allclose(projection @ slopes, wanted, atol=1e-3) else None
 
 
 def transform_windows(stages: Stages, codes: Codes) -> np.ndarray:

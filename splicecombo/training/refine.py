@@ -27,6 +27,8 @@ from splicecombo.training.survey import Surveyed, SurveyedStrand, survey
 log = logging.getLogger(__name__)
 
 _MIN_LINKED = 20
+_UNLINKED = 0.006
+_HIGHEST_FLOOR = -6.5
 
 
 def refine(
@@ -37,7 +39,9 @@ def refine(
     The context stage needs the default method and both site types, and is left out
     where there is too little to learn it from.
     """
-    shape = DEFAULT_SHAPE if context and model.summary_size else None
+    # The floor moves with the calibration, so the survey links sites to spare.
+    spare = DEFAULT_SHAPE._replace(floor=DEFAULT_SHAPE.floor - 1)
+    shape = spare if context and model.summary_size else None
     whole, fragments = survey(model, genome, labels, shape, threads)
     with threadpool_limits(1):
         model = _calibrate(model, whole)
@@ -118,11 +122,16 @@ def _add_context(
     model: Model, whole: list[Surveyed], fragments: list[Surveyed], threads: int
 ) -> tuple[Context, dict[str, Any]] | None:
     """Return the context stage and its held-out figures, unless it does not help."""
+    shape = DEFAULT_SHAPE._replace(floor=_choose_floor(whole))
+    for strands in (batch.strands for batch in (*whole, *fragments)):
+        strands[:] = [
+            s._replace(linked=s.linked and s.linked.above(shape.floor)) for s in strands
+        ]
     if _fewest_true(whole) < _MIN_LINKED:
         log.info("No context stage: too few true sites lie on long enough sequences")
         return None
     local = _measure(whole, [HELD_OUT])
-    context = fit_context(whole, fragments, DEFAULT_SHAPE, model.settings, threads)
+    context = fit_context(whole, fragments, shape, model.settings, threads)
 
     def apply(batch: Surveyed) -> None:
         described = context.describe(batch.links, batch.length)
@@ -137,6 +146,14 @@ def _add_context(
         log.info("No context stage: on held-out sites it did not beat the local model")
         return None
     return context, informed
+
+
+def _choose_floor(batches: list[Surveyed]) -> float:
+    """Spare the chain the many sites that are weaker than nearly all true ones."""
+    strands = [strand for batch in batches for strand in batch.strands]
+    true = np.hstack([s.sites.local_log_odds[s.label == Label.TRUE] for s in strands])
+    floor = np.quantile(true, _UNLINKED)
+    return float(np.clip(floor, DEFAULT_SHAPE.floor, _HIGHEST_FLOOR))
 
 
 def _fewest_true(batches: list[Surveyed]) -> int:

@@ -15,6 +15,7 @@ from splicecombo.core.errors import InputError
 from splicecombo.core.forms import sigmoid
 from splicecombo.core.genetic_code import STANDARD
 from splicecombo.core.parallel import ordered_map
+from splicecombo.core.sampling import PrioritySample
 from splicecombo.core.windows import FOLDS
 from splicecombo.local.calibration import fit_calibration
 from splicecombo.local.scorer import LocalScorer
@@ -28,6 +29,7 @@ from splicecombo.stages.pipeline import (
     collapse,
     extract_features,
     fit_classifier,
+    network_slopes,
     retain_cases,
 )
 from splicecombo.training.expectation import expectation, log_expectation
@@ -39,6 +41,8 @@ log = logging.getLogger(__name__)
 
 MIN_SITES = 50
 """The fewest true sites, and false ones, that training accepts for a site type."""
+_THIN_FALSE, _THIN_RATIO = 30_000, 2
+_HARDNESS = 0.6
 _NONE: Parameters = MappingProxyType({})
 
 Result = TypeVar("Result")
@@ -86,9 +90,10 @@ def run_pca(
         )
         beside = windows.codes[:, junction : junction + 2].copy()
         flanks = junction, windows.codes.shape[1] - junction
-        return Part(
+        part = Part(
             stages, flanks, replace(windows, codes=beside, junction=0), features
         )
+        return _thin(part, settings.seed) if np.ptp(windows.weights[~true]) else part
 
     parts = for_each_type(fit, source.windows, threads)
     for site_type, (stages, _, _, features, *_) in parts.items():
@@ -100,6 +105,26 @@ def run_pca(
             )
         log.info("%s PCA: %s", site_type.title(), summary)
     return Training(settings, parts)
+
+
+def _thin(part: Part, seed: int) -> Part:
+    """The network needs many false sites; the SVM does as well on its hard ones."""
+    if (slopes := network_slopes(part.stages)) is None:
+        return part
+    windows, true = part.windows, part.windows.labels
+    log_odds = part.features[~true] @ slopes + part.stages.pca.mean_[-1]
+    importance = windows.weights[~true] * np.exp(_HARDNESS * np.minimum(log_odds, 0))
+    size = max(_THIN_FALSE, _THIN_RATIO * int(true.sum()))
+    sample = PrioritySample(size, np.random.default_rng(seed))
+    sample.offer(importance, lambda rows: [np.flatnonzero(~true)[rows]])
+    factors, false = sample.draw()
+    weights, kept = windows.weights.copy(), true.copy()
+    weights[false] *= factors
+    kept[false] = True
+    return part._replace(
+        windows=replace(windows, weights=weights).select(kept),
+        features=part.features[kept],
+    )
 
 
 def run_cbr(
