@@ -66,9 +66,11 @@ def fit_networks(sample: Sample, features: Features, seed: int | None) -> list[N
     standard = (features.T - mean) / spread
     weights = sample.weights / sample.weights[sample.true].mean()
     line = LogisticRegression(solver="newton-cholesky", tol=1e-5)
-    screened = line.fit(np.float64(standard), sample.true, weights).decision_function(standard)
+    screened = line.fit(np.float64(standard), sample.true, weights).decision_function(
+        standard
+    )
     slopes = line.coef_[0] / spread
-    screen = np.float32(np.append(slopes, line.intercept_[0] - slopes @ mean))
+    screen = np.append(slopes, line.intercept_[0] - slopes @ mean).astype(np.float32)
     threshold = float(np.quantile(screened[sample.true], _SCREENED_OUT))
 
     # Local case-control sampling (Fithian and Hastie 2014): draw easy cases less
@@ -77,7 +79,7 @@ def fit_networks(sample: Sample, features: Features, seed: int | None) -> list[N
     if_true = _FOCUS * log_expit(_EASY[1] - screened)
     mass = weights * np.exp(np.where(sample.true, if_true, if_false))
     mass *= screened > threshold
-    offset = np.float32(screened + if_true - if_false)
+    offset = (screened + if_true - if_false).astype(np.float32)
 
     random, networks = np.random.default_rng(seed), []
     for fold in range(FOLDS + 1):
@@ -102,7 +104,7 @@ class _Learner:
         seen = sample.words[:: len(sample.words) // 1_000_000 + 1]
         counts = np.bincount(seen, minlength=NO_WORD)[:NO_WORD]
         self.background = np.float32(counts / max(counts.sum(), 1))
-        self.sizes = np.float32(self.segments[:, 1].repeat(FILTERS))
+        self.sizes = self.segments[:, 1].repeat(FILTERS).astype(np.float32)
         inputs = len(self.sizes) + standard.shape[1]
         start = (
             random.normal(0, 0.5, (4 * WORD, FILTERS)),

@@ -103,7 +103,13 @@ def _plan_hard_sample(
     plans = {}
     for site_type, part in pilot.items():
         encoder = LocalEncoder(
-            part.junction, site_type, seed, codon_counts, code, GATE_BLOCKS, network=False
+            part.junction,
+            site_type,
+            seed,
+            codon_counts,
+            code,
+            GATE_BLOCKS,
+            network=False,
         )
         with threadpool_limits(1):
             gate = encoder.fit(part.codes, part.labels, part.weights, part.loci).gate()
