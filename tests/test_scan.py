@@ -68,7 +68,7 @@ def test_threads_and_chunks_change_nothing(
 def test_a_contig_does_not_depend_on_its_neighbours(trained, assembly):
     alone = {}
     for name, text in assembly.items():
-        alone |= scan({name: text}, trained)
+        alone |= scan({name: text}, trained) if text else {}
     assert alone == scan(assembly, trained)
 
 
