@@ -65,6 +65,20 @@ class Posterior(NamedTuple):
     partner_probability: Floats
 
 
+class Paths(NamedTuple):
+    """The sums over a strand's paths, from which any intron's probability follows."""
+
+    weights: Terms
+    counts: Terms
+    posterior: Posterior
+    beyond: NDArray[np.int32]
+    """As in `Joins`."""
+    forward: Floats
+    """Shape (site, state): the weight of the paths up to a site, as rescaled there."""
+    shrink: Floats
+    """What each acceptor rescales the sums by."""
+
+
 class _Sums(NamedTuple):
     """The forward or backward sums by site, with a last row for `START`."""
 
@@ -101,6 +115,12 @@ def forward_backward(
 
     Only training needs `count_joins`; without it, exons and introns are miscounted.
     """
+    paths = sum_paths(graph, weights, shape, count_joins)
+    return paths.counts, paths.posterior
+
+
+def sum_paths(graph: Graph, weights: Terms, shape: Shape, count_joins: bool) -> Paths:
+    """Run both passes, and keep the forward sums too."""
     sites, joins = len(graph.position), find_joins(graph, shape)
     gain = joins.exon_score * np.float32(weights.coding[0])
     np.exp(np.minimum(gain, _MAX_LOG_GAIN, out=gain), out=gain)
@@ -126,7 +146,7 @@ def forward_backward(
     _forward(graph, joins, weights, shape, work, counts, posterior)
     _backward(graph, joins, weights, shape, work, counts, posterior, count_joins)
     counts.pool[1] = weights.pool[1] * backward.pools[START]
-    return counts, posterior
+    return Paths(weights, counts, posterior, joins.beyond, forward.states, shrink)
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splicecombo.chain.forward_backward import Posterior
+from splicecombo.chain.forward_backward import Paths, Posterior
 from splicecombo.chain.potentials import ChainInputs
 from splicecombo.context.neighbours import NEIGHBOUR_ROWS, describe_neighbours
 from splicecombo.core.forms import Features
@@ -19,7 +19,11 @@ class Chained(NamedTuple):
     """A strand's sites after the chain has run."""
 
     sites: ChainInputs
-    posterior: Posterior
+    paths: Paths
+
+    @property
+    def posterior(self) -> Posterior:
+        return self.paths.posterior
 
 
 class View(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from splicecombo.chain.forward_backward import forward_backward
+from splicecombo.chain.forward_backward import sum_paths
 from splicecombo.chain.links import Linked
 from splicecombo.chain.potentials import Potentials, potential_shapes
 from splicecombo.chain.shape import Shape
@@ -83,7 +83,7 @@ class Context(NamedTuple):
     def _run_chain(self, linked: Linked) -> Chained:
         sites, shape = linked.sites, self.shape
         weights = self.chain.weights(sites, shape)
-        return Chained(sites, forward_backward(sites.graph, weights, shape, False)[1])
+        return Chained(sites, sum_paths(sites.graph, weights, shape, False))
 
 
 def room_class(room: np.ndarray, edges: tuple[int, ...]) -> NDArray[np.uint8]:

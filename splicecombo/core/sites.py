@@ -5,10 +5,12 @@ before the junction, whichever strand the site is on.
 """
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from splicecombo.core.tables import Columns, data_frame, named
 
 DONOR = "donor"
 ACCEPTOR = "acceptor"
@@ -44,6 +46,8 @@ class Sites:
     probability: NDArray[np.float32]
     lengths: tuple[int, ...] = ()
     """Contig lengths, where the sites come from a scan."""
+    strength: NDArray[np.float32] | None = None
+    """The percentile among true sites by the signal alone; NaN if a model has none."""
 
     def __len__(self) -> int:
         return len(self.offset)
@@ -65,4 +69,22 @@ class Sites:
             reverse=self.reverse[rows],
             motif=self.motif[rows],
             probability=self.probability[rows],
+            strength=None if self.strength is None else self.strength[rows],
         )
+
+    def columns(self) -> Columns:
+        """Return the columns of the site table, with names in place of codes."""
+        unknown = np.full(len(self), np.nan, np.float32)
+        return {
+            "contig": named(self.names, self.contig),
+            "offset": self.offset,
+            "strand": named("+-", self.reverse),
+            "type": named(MOTIF_TYPES, self.motif),
+            "probability": self.probability,
+            "motif": named(MOTIFS, self.motif),
+            "strength": unknown if self.strength is None else self.strength,
+        }
+
+    def to_pandas(self) -> Any:
+        """Return the site table as a `pandas.DataFrame`."""
+        return data_frame([self.columns()])

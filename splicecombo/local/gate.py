@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from splicecombo.core.dna import UNKNOWN, Codes
 from splicecombo.core.jit import kernel
-from splicecombo.core.strand import Flanks
+from splicecombo.core.strand import Flanks, Strand
 from splicecombo.core.words import (
     NO_WORD,
     UNIT,
@@ -74,10 +74,23 @@ class Gate(NamedTuple):
 
     def strength(self, windows: Codes, junction: int) -> np.ndarray:
         """Return each window's percentile among true sites by its signal, or NaN."""
+        return self._percentile(self.signal.partial_log_odds(windows, junction))
+
+    def strength_at(self, strand: Strand, positions: Positions) -> np.ndarray:
+        """Return the same for positions on a strand, quickly where bases are known."""
+        first, count, step = self.signal.segments.T
+        flanks = max(-first.min(), 0), (first + (count - 1) * step).max() + WORD
+        windows = strand.cut(positions, flanks)
+        strength = self._percentile(self.signal.log_odds(strand.words, positions))
+        if len(rows := np.flatnonzero(windows == UNKNOWN) // sum(flanks)):
+            rows = np.unique(rows)
+            strength[rows] = self.strength(windows[rows], flanks[0])
+        return strength
+
+    def _percentile(self, log_odds: np.ndarray) -> np.ndarray:
         if not len(self.strengths):
-            return np.full(len(windows), np.nan)
+            return np.full(len(log_odds), np.nan)
         percentiles = np.linspace(0, 100, len(self.strengths))
-        log_odds = self.signal.partial_log_odds(windows, junction)
         return np.interp(log_odds, self.strengths, percentiles)
 
     def check(self, flanks: Flanks) -> None:

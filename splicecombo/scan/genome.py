@@ -24,7 +24,7 @@ from splicecombo.scan.batches import (
     cut_pieces,
     pack_batches,
 )
-from splicecombo.scan.strand import pass_gates, score_and_link
+from splicecombo.scan.strand import pass_gates, score_and_link, site_strengths
 
 
 class Scored(NamedTuple):
@@ -32,7 +32,8 @@ class Scored(NamedTuple):
 
     sites: Candidates
     linked: Linked | None
-    chained: Chained | None = None
+    chained: Chained | None
+    strand: Strand
 
 
 def scan_genome(
@@ -95,7 +96,8 @@ def score_batch(model: Model, batch: Batch) -> list[Scored]:
     def score(reverse: bool) -> Scored:
         strand, stretches = Strand.read(batch.codes, reverse), batch.stretches(reverse)
         passed = pass_gates(model, strand, strand.find_candidates())
-        return Scored(*score_and_link(model, strand, passed, shape, stretches))
+        sites, linked = score_and_link(model, strand, passed, shape, stretches)
+        return Scored(sites, linked, None, strand)
 
     strands = [score(False), score(True)]
     if context is None:
@@ -112,7 +114,7 @@ def score_batch(model: Model, batch: Batch) -> list[Scored]:
 def _scan_batch(model: Model, cutoff: float, batch: Batch) -> Sites:
     """Return a batch's sites in no order, with a name for each piece."""
     listed = []
-    for reverse, (scored, *_) in zip(
+    for reverse, (scored, _, _, strand) in zip(
         (False, True), score_batch(model, batch), strict=True
     ):
         probability = sigmoid(scored.log_odds)
@@ -125,12 +127,15 @@ def _scan_batch(model: Model, cutoff: float, batch: Batch) -> Sites:
             sides,
             scored.motif[rows],
             probability[rows],
+            site_strengths(model, strand, scored, rows),
         )
         listed.append([field[owned] for field in fields])
-    contig, offset, sides, motif, probability = map(
+    contig, offset, sides, motif, probability, strength = map(
         np.concatenate, zip(*listed, strict=True)
     )
-    return Sites(batch.names, contig, offset, sides, motif, probability, batch.lengths)
+    return Sites(
+        batch.names, contig, offset, sides, motif, probability, batch.lengths, strength
+    )
 
 
 def _join(parts: list[Sites], regions: Regions | None) -> Sites:
@@ -141,11 +146,14 @@ def _join(parts: list[Sites], regions: Regions | None) -> Sites:
     number = {name: index for index, name in enumerate(lengths)}
     contig = [np.array([number[n] for n in p.names], np.int32)[p.contig] for p in parts]
     fields = zip(
-        *((p.offset, p.reverse, p.motif, p.probability) for p in parts), strict=True
+        *((p.offset, p.reverse, p.motif, p.probability, p.strength) for p in parts),
+        strict=True,
     )
-    index, offset, reverse, motif, probability = map(np.concatenate, (contig, *fields))
+    index, offset, reverse, motif, probability, strength = map(
+        np.concatenate, (contig, *fields)
+    )
     names, sizes = tuple(lengths), tuple(lengths.values())
-    sites = Sites(names, index, offset, reverse, motif, probability, sizes)
+    sites = Sites(names, index, offset, reverse, motif, probability, sizes, strength)
     order = (sites.contig.astype(np.int64) << 34) + (sites.start << 1) + sites.reverse
     sites = sites.select(np.argsort(order, kind="stable"))
     if regions is None:

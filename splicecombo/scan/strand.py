@@ -12,7 +12,7 @@ from splicecombo.core.forms import Features
 from splicecombo.core.sites import DONOR, GC, SITE_TYPES
 from splicecombo.core.strand import Strand
 from splicecombo.core.words import Positions
-from splicecombo.local.scorer import Candidates
+from splicecombo.local.scorer import Candidates, LocalScorer
 from splicecombo.model.model import FoldOf, Model
 
 
@@ -54,6 +54,19 @@ def score_strand(
                 summary[end - len(block) : end, own][:, some] = block
         local[own] = part.scorer.calibration.apply(score[own], motif[own] == GC)
     return Candidates(rows, position, motif, score, local, local.copy()), summary
+
+
+def site_strengths(
+    model: Model, strand: Strand, sites: Candidates, rows: np.ndarray
+) -> Features:
+    """Return some candidates' percentiles among true sites; NaN if a model has none."""
+    strength = np.full(len(rows), np.nan, np.float32)
+    for site_type, own in sites.rows.items():
+        scorer = model.sites[site_type].scorer
+        if isinstance(scorer, LocalScorer):
+            some = (rows >= own.start) & (rows < own.stop)
+            strength[some] = scorer.gate.strength_at(strand, sites.position[rows[some]])
+    return strength
 
 
 def score_and_link(

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from splicecombo.core.dna import encode
 from splicecombo.core.errors import InputError
 
 FLOATS = [np.float64, np.float32]
@@ -18,6 +19,18 @@ FLOATS = [np.float64, np.float32]
 def blocks(count: int, size: int) -> Iterator[slice]:
     """Cover `count` rows with consecutive slices."""
     return (slice(start, start + size) for start in range(0, count, size))
+
+
+def as_codes(X: ArrayLike) -> np.ndarray:
+    """Return windows, given as strings or as rows of base codes, as the latter."""
+    windows = np.asarray(X)
+    if windows.ndim == 2 and windows.dtype.kind in "iu":
+        return windows
+    texts = windows.ravel().tolist()
+    is_text = len(texts) == len(windows) and all(isinstance(t, str) for t in texts)
+    if not is_text or len(set(map(len, texts))) != 1:
+        raise ValueError("windows must be strings of one length, or rows of base codes")
+    return encode("".join(texts)).reshape(len(texts), -1)
 
 
 def case_weights(sample_weight: ArrayLike | None, count: int) -> NDArray[np.float64]:

@@ -6,13 +6,20 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import roc_auc_score, roc_curve
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from splicecombo.core.dna import encode
 from splicecombo.core.errors import InputError
+from splicecombo.core.forms import sigmoid
 from splicecombo.core.sites import DONOR, SITE_TYPES
 from splicecombo.formats.windows.layout import find_junction
-from splicecombo.stages.base import BinaryClassifier, case_weights, split_classes
+from splicecombo.local.calibration import Calibration, fit_calibration
+from splicecombo.stages.base import (
+    BinaryClassifier,
+    as_codes,
+    case_weights,
+    split_classes,
+)
 from splicecombo.stages.folds import Split, make_folds
 from splicecombo.stages.methods import (
     DEFAULT_METHOD,
@@ -73,12 +80,14 @@ class SpliceSiteClassifier(BinaryClassifier):
         stages_: The fitted encoder, PCA, CBR and classifier.
         settings_: The settings that were given or chosen.
         threshold_: What `decision_function` subtracts from the classifier's score.
+        calibration_: The map from that score to log-odds, learnt on the held-out fifth.
     """
 
     stages_: Stages
     settings_: dict[str, Any]
     junction_: int
     threshold_: float
+    calibration_: Calibration
 
     def __init__(
         self,
@@ -136,7 +145,7 @@ class SpliceSiteClassifier(BinaryClassifier):
                 f"choose threshold from {THRESHOLDS}, site_type from {SITE_TYPES}"
             )
         check_consistent_length(X, y, groups)
-        codes = _as_codes(X)
+        codes = as_codes(X)
         self.classes_, labels = split_classes(y)
         weights = case_weights(sample_weight, len(labels))
         loci = None if groups is None else np.unique(groups, return_inverse=True)[1]
@@ -163,7 +172,7 @@ class SpliceSiteClassifier(BinaryClassifier):
 
         given = {k: getattr(self, k) for k in SETTINGS if getattr(self, k) is not None}
         self.settings_, self.threshold_ = given, 0.0
-        if self.tune or self.threshold != "zero":
+        if self._holds_out():
             inner, held = _hold_out(labels, loci, self.random_state)
             best = -1.0
             for change in self._changes(given):
@@ -177,6 +186,9 @@ class SpliceSiteClassifier(BinaryClassifier):
                 auroc = roc_auc_score(labels[held], trial, sample_weight=weights[held])
                 if auroc > best:
                     best, scores, self.settings_ = auroc, trial, settings
+            self.calibration_ = fit_calibration(
+                scores, labels[held], weights[held], np.zeros(len(scores), bool)
+            )
             if self.threshold != "zero":
                 self.threshold_ = choose_threshold(
                     scores, labels[held], weights[held], self.threshold
@@ -187,23 +199,26 @@ class SpliceSiteClassifier(BinaryClassifier):
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """Return each window's score, which is positive where a site is called."""
         check_is_fitted(self, "stages_")
-        return score_windows(self.stages_, _as_codes(X)) - self.threshold_
+        return score_windows(self.stages_, as_codes(X)) - self.threshold_
+
+    def _holds_out(self) -> bool:
+        return self.tune or self.threshold != "zero"
+
+    @available_if(_holds_out)
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Return each window's probability of being false, and of being true.
+
+        They hold at the weighted share of true sites in training, and `predict` need
+        not cut them at a half. `threshold="zero"` holds no windows out, so lacks this.
+        """
+        scores = self.decision_function(X) + self.threshold_
+        log_odds = self.calibration_.apply(scores, np.zeros(len(scores), bool))
+        return sigmoid(np.outer(log_odds, [-1.0, 1.0]))
 
     def _changes(self, given: dict[str, Any]) -> list[dict[str, Any]]:
         """List the changes to try in turn on the best settings so far; first, none."""
         grid = METHODS[self.method].grid if self.tune else {}
         return [{}] + [{k: value} for k in grid if k not in given for value in grid[k]]
-
-
-def _as_codes(X: ArrayLike) -> np.ndarray:
-    windows = np.asarray(X)
-    if windows.ndim == 2 and windows.dtype.kind in "iu":
-        return windows
-    texts = windows.ravel().tolist()
-    is_text = len(texts) == len(windows) and all(isinstance(t, str) for t in texts)
-    if not is_text or len(set(map(len, texts))) != 1:
-        raise ValueError("windows must be strings of one length, or rows of base codes")
-    return encode("".join(texts)).reshape(len(texts), -1)
 
 
 def _hold_out(labels: np.ndarray, loci: np.ndarray | None, seed: int) -> Split:

@@ -1,7 +1,7 @@
 """The papers' encodings of windows: one-hot bases and Markov models.
 
-An encoder takes (windows, width) base codes and returns float32 features. An unknown
-base (code 4) is never counted or read as a real one.
+An encoder takes strings or (windows, width) base codes and returns float32 features.
+An unknown base (code 4) is never counted or read as a real one.
 """
 
 from typing import Self
@@ -17,6 +17,7 @@ from splicecombo.formats.windows.layout import dinucleotide_column
 from splicecombo.stages.base import (
     FLOATS,
     BinaryClassifier,
+    as_codes,
     blocks,
     case_weights,
     fitted_input,
@@ -86,6 +87,8 @@ class WindowEncoder(TransformerMixin, BaseEstimator):
         return features
 
     def _check(self, X: ArrayLike, reset: bool) -> Codes:
+        if np.asarray(X).dtype.kind in "OUT":
+            X = as_codes(X)
         codes = validate_data(self, X, reset=reset, ensure_min_samples=int(reset))
         in_range = codes.min(initial=0) >= 0 and codes.max(initial=0) <= UNKNOWN
         if codes.dtype.kind not in "iu" or not in_range:
