@@ -49,14 +49,12 @@ def main() -> None:
         transcripts.append(Transcript(contig, str(number), strand, exons))
 
     found = mended = alarms = 0
-    for intron in audit(load_model(args.model), args.genome, transcripts):
-        rivals = [
-            end.rival.position for end in (intron.donor, intron.acceptor) if end.rival
-        ]
-        for name in intron.transcripts:
-            found += name in true_ends and bool(intron.doubts)
+    for row in audit(load_model(args.model), read_genome(args.genome), transcripts):
+        rivals = row["better_donor_position"], row["better_acceptor_position"]
+        for name in row["transcripts"].split(","):
+            found += name in true_ends and bool(row["reasons"])
             mended += true_ends.get(name) in rivals
-            alarms += name not in true_ends and bool(intron.doubts)
+            alarms += name not in true_ends and bool(row["reasons"])
     moved, untouched = len(true_ends), len(introns) - len(true_ends)
     print(
         "| Moved | Doubted | True site named | Untouched | Doubted |\n"

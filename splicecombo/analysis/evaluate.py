@@ -1,14 +1,17 @@
-"""Compare predicted sites with an annotation, over every candidate in the genome."""
+"""Compare predicted sites or introns with an annotation, over a whole genome."""
 
 import json
 import logging
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from splicecombo import __version__
+from splicecombo.analysis.intron_tally import IntronTally
 from splicecombo.analysis.metrics import MEANINGS, Metrics, Ranking
 from splicecombo.analysis.tally import MISPLACED, OUTSIDE, Found, Tally
 from splicecombo.core.contig_names import ContigMatcher, some_names
@@ -16,12 +19,16 @@ from splicecombo.core.errors import InputError
 from splicecombo.core.outcome import outcome
 from splicecombo.core.regions import WHOLE, Regions
 from splicecombo.core.sites import ACCEPTOR, DONOR, MOTIF_TYPES, MOTIFS
+from splicecombo.core.tables import data_frame
 from splicecombo.core.transcripts import Span, Transcript
 from splicecombo.evidence.ingest import MIN_INTRON, MIN_READS, Annotations, ingest
 from splicecombo.formats.genomes.reader import read_genome
+from splicecombo.formats.input import split_rows
+from splicecombo.formats.introns.choices import INTRON
+from splicecombo.formats.introns.readers import IntronTable, is_intron, parse_introns
 from splicecombo.formats.output import atomic_folder, write_table
 from splicecombo.formats.sites.provenance import Provenance, read_provenance
-from splicecombo.formats.sites.readers import SiteTable, read_site_table
+from splicecombo.formats.sites.readers import SiteTable, open_predictions, parse_sites
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +44,15 @@ _RANKED = ("auroc", "average_precision", "top_k")
 _MEANINGS = MEANINGS | {
     f"{name}_at_least": f"{name} of the listed sites; a full list could only raise it"
     for name in _RANKED
+}
+# Every pair of sites is a candidate intron, so the false ones are not counted.
+_NEEDS_CANDIDATES = {"candidates", "tn", "specificity", "false_positive_rate"}
+_NEEDS_CANDIDATES |= {"accuracy", "mcc", "auroc", "auroc_at_least"}
+_INTRON_MEANINGS = {
+    name: m.replace("site", INTRON) for name, m in _MEANINGS.items()
+} | {
+    "true_introns": "Distinct introns of the annotation",
+    "listed": "Distinct introns that the predictions list",
 }
 # A file without weaker sites than this was cut too high to rank a model by.
 _FULL_LIST = 0.005
@@ -59,8 +75,23 @@ class Evaluation:
 
     @property
     def metrics(self) -> dict[str, Metrics]:
-        """The figures of `donor` (GT), `acceptor` (AG) and `gc_donor`."""
-        return {group: self._measure(r) for group, r in self.rankings.items()}
+        """The figures of `donor` (GT), `acceptor` and `gc_donor`, or of `intron`."""
+        metrics = {group: self._measure(r) for group, r in self.rankings.items()}
+        if INTRON in metrics:
+            kept = metrics[INTRON].items()
+            metrics[INTRON] = {
+                name.replace("site", INTRON): value
+                for name, value in kept
+                if name not in _NEEDS_CANDIDATES
+            }
+        return metrics
+
+    def to_pandas(self) -> Any:
+        """Return the figures as a `pandas.DataFrame`, with a row for each group."""
+        return data_frame(
+            {"group": [group]} | {name: [value] for name, value in figures.items()}
+            for group, figures in self.metrics.items()
+        )
 
     def _measure(self, ranking: Ranking) -> Metrics:
         listed = round(ranking.tp[-1] + ranking.fp[-1])
@@ -85,6 +116,8 @@ class Evaluation:
         if plot_format not in plots.FORMATS:
             raise InputError(f"plot_format must be one of {', '.join(plots.FORMATS)}")
         metrics = self.metrics
+        known = _INTRON_MEANINGS if INTRON in metrics else _MEANINGS
+        meanings = {name: known[name] for name in next(iter(metrics.values()))}
         report = {
             "schema_version": 1,
             "software_version": __version__,
@@ -93,18 +126,18 @@ class Evaluation:
             "scan": self.provenance and self.provenance._asdict(),
             **metrics,
             "skipped_rows": self.skipped,
-            "meanings": {name: _MEANINGS[name] for name in metrics[DONOR]},
+            "meanings": meanings,
         }
         panels: dict[str, dict[str, Ranking]] = {}
-        for group, motif in GROUPS.items():
-            site_type, found = MOTIF_TYPES[MOTIFS.index(motif)], metrics[group]
-            if group == site_type or (found["true_sites"] and found["listed"]):
-                title = f"{site_type.capitalize()}s"
+        for group, found in metrics.items():
+            kind, motif = group.rpartition("_")[2], GROUPS.get(group, "Listed")
+            if group == kind or (found["true_sites"] and found["listed"]):
+                title = f"{kind.capitalize()}s"
                 title += f", listed from {self.cut_at:.2g} only" if self.cut_at else ""
                 panels.setdefault(title, {})[motif] = self.rankings[group]
         rows = [
-            [name, *(m[name] for m in metrics.values()), _MEANINGS[name]]
-            for name in metrics[DONOR]
+            [name, *(m[name] for m in metrics.values()), meaning]
+            for name, meaning in meanings.items()
         ]
         with atomic_folder(Path(folder)) as new:
             as_json, as_table, *images = (new / n for n in report_files(plot_format))
@@ -135,14 +168,21 @@ def evaluate(
     A candidate is true if it ends an intron of any transcript. Scores of `cutoff` or
     more are calls. Of repeated rows, the last counts. Raises InputError where the
     figures would mislead, as when much of the genome was never predicted.
+
+    A file of introns is ranked against every annotated intron, with both ends exact.
     """
-    provenance, table = read_provenance(predictions), read_site_table(predictions)
+    provenance, table = read_provenance(predictions), _read(predictions)
     if not table.contigs:
         raise InputError("lists no sites; did the prediction finish?", predictions)
-    are_probabilities = 0 <= table.rows.score.min() <= table.rows.score.max() <= 1
+    tally: Tally | IntronTally
+    if isinstance(table, SiteTable):
+        what, tally, scores = "sites", Tally(table.rows), table.rows.score
+    else:
+        what, tally, scores = "introns", IntronTally(), table.scores
+    are_probabilities = 0 <= scores.min() <= scores.max() <= 1
     if cutoff is None and are_probabilities:
         cutoff = max(0.5, provenance.min_probability if provenance else 0)
-    if cause := _unfit_cutoff(cutoff, table, are_probabilities, provenance):
+    if cause := _unfit_cutoff(cutoff, table, scores, are_probabilities, provenance):
         raise InputError(cause, predictions)
     known: dict[str, list[Transcript]] = {}
     for transcript in ingest(
@@ -151,21 +191,24 @@ def evaluate(
         known.setdefault(transcript.contig, []).append(transcript)
 
     scanned = provenance.regions if provenance else None
-    tally, matcher = (
-        Tally(table.rows),
-        ContigMatcher({**(scanned or {}), **table.contigs}),
-    )
+    matcher = ContigMatcher({**(scanned or {}), **table.contigs})
     contigs, unannotated = read_genome(genome), 0
     for contig in regions.select(contigs) if regions else contigs:
         name = matcher.match(contig.name) or ""
         spans = regions.spans_of(contig.name) if regions else [WHOLE]
         if scanned is not None:
             spans = _overlap(spans, scanned.get(name, []))
-        rows = table.contigs.get(name, range(0))
+        rows: Any = table.contigs.get(name, range(0))
         tally.add(contig, spans, known.get(contig.name, []), rows)
         unannotated += 0 if contig.name in known else len(rows)
         del contig  # Or two chromosomes would be in memory while the next is read.
-    listed, true = tally.finish()
+    if isinstance(tally, Tally):
+        listed, true = tally.finish()
+        rankings = _rankings(listed, true, tally.candidates)
+        misplaced = tally.skipped[MISPLACED] > len(listed.site)
+    else:
+        listed, true, ranking = tally.finish()
+        rankings, misplaced = {INTRON: ranking}, 2 * tally.misplaced > len(listed.score)
     if missing := matcher.missing():
         if not matcher.found and not regions:
             cause = (
@@ -174,37 +217,48 @@ def evaluate(
             raise InputError(cause, predictions)
         reason = OUTSIDE if regions else "on contigs that the genome lacks"
         tally.skipped[reason] += sum(len(table.contigs.get(n, ())) for n in missing)
-    if tally.skipped[MISPLACED] > len(listed.site):
+    if misplaced:
         raise InputError(
             f"most rows are {MISPLACED}: are they for another assembly, or are their "
             "positions shifted?",
             predictions,
         )
     if not len(listed.site):
-        raise InputError("lists no sites in the regions", predictions)
+        raise InputError(f"lists no {what} in the regions", predictions)
     if not len(true.site):
         raise InputError("the annotation has no splice sites in the part evaluated")
     if scanned is None and (cause := _unscanned(listed, true, tally.starts)):
         raise InputError(cause, predictions)
 
     if cutoff is None:  # On an unknown scale, call as many sites as are true.
-        cutoff = float(np.sort(listed.score)[-len(true.site) :][0])
-    lowest = float(table.rows.score.min())
+        cutoff = float(np.sort(listed.score)[-len(true.score) :][0])
+    lowest = float(scores.min())
     cut_at = lowest if are_probabilities and lowest >= _FULL_LIST else None
-    rankings = _rankings(listed, true, tally.candidates)
     evaluation = Evaluation(rankings, cutoff, +tally.skipped, cut_at, provenance)
-    _log_summary(evaluation, unannotated)
+    _log_summary(evaluation, what, unannotated)
     return evaluation
+
+
+def _read(path: Path) -> SiteTable | IntronTable:
+    with open_predictions(path) as (first, text):
+        if first and is_intron(first[1]):
+            return parse_introns(chain([first], split_rows(text, first[0] + 1)), path)
+        return parse_sites(first, text, path)
 
 
 def _unfit_cutoff(
     cutoff: float | None,
-    table: SiteTable,
+    table: SiteTable | IntronTable,
+    scores: np.ndarray,
     are_probabilities: bool,
     provenance: Provenance | None,
 ) -> str | None:
     """Say why the counts at a cut-off would be wrong, if they would."""
-    if table.is_spsc and (cutoff is None or 0 < cutoff < 1):
+    if (
+        isinstance(table, SiteTable)
+        and table.is_spsc
+        and (cutoff is None or 0 < cutoff < 1)
+    ):
         return (
             "holds spsc's rounded and capped scores, which understate a model: predict "
             "with --format tsv, or give --cutoff as a whole number on their scale"
@@ -217,11 +271,11 @@ def _unfit_cutoff(
         floor = provenance.min_probability
     else:
         # The file was cut if its scores stop short by as much as 20 of them span.
-        scores = np.unique(table.rows.score)
+        scores = np.unique(scores)
         floor = 2 * scores[0] - scores[20] if len(scores) > 100 else 0
     if cutoff < floor:
         return (
-            f"lists no site under {table.rows.score.min():.2g}, so calls from "
+            f"lists no site under {scores.min():.2g}, so calls from "
             f"{cutoff:g} cannot be counted: predict with --min-probability 0, or raise "
             "--cutoff"
         )
@@ -271,9 +325,9 @@ def _rankings(listed: Found, true: Found, candidates: np.ndarray) -> dict[str, R
     return rankings
 
 
-def _log_summary(evaluation: Evaluation, unannotated: int) -> None:
+def _log_summary(evaluation: Evaluation, what: str, unannotated: int) -> None:
     for group, metrics in evaluation.metrics.items():
-        if metrics["true_sites"]:
+        if metrics[f"true_{what}"]:
             shown = ("sensitivity", "precision", "average_precision")
             figures = (
                 f"{name} {'NA' if metrics[name] is None else f'{metrics[name]:.3f}'}"
@@ -283,16 +337,17 @@ def _log_summary(evaluation: Evaluation, unannotated: int) -> None:
     outcome.info(f"Scores of {evaluation.cutoff:g} or more count as calls")
     if evaluation.cut_at:
         outcome.info(
-            f"The file lists no site under {evaluation.cut_at:.2g}, so it gives only "
-            "lower bounds of the ranking measures; predict with --min-probability 0"
+            f"The file lists no {what[:-1]} under {evaluation.cut_at:.2g}, so it "
+            "gives only lower bounds of the ranking measures; predict with "
+            "--min-probability 0"
         )
     if scan := evaluation.provenance:
         part = "" if scan.regions is None else "; only its regions were evaluated"
-        log.info(f"The sites come from {scan}{part}")
+        log.info(f"The {what} come from {scan}{part}")
     for reason, count in evaluation.skipped.items():
         log.info(f"Skipped {count:,} predicted rows: {reason}")
     if unannotated:
         log.info(
-            f"{unannotated:,} predicted sites on contigs without known genes count as "
+            f"{unannotated:,} predicted {what} on contigs without known genes count as "
             "false; --regions can leave those out"
         )

@@ -1,4 +1,4 @@
-"""Gather the sites and known genes of one region, and have them drawn."""
+"""Gather the sites, introns and known genes of one region, and have them drawn."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,17 +7,21 @@ from splicecombo.core.dna import Contig
 from splicecombo.core.errors import InputError
 from splicecombo.core.outcome import outcome
 from splicecombo.core.regions import Regions
+from splicecombo.core.sites import SITE_TYPES
 from splicecombo.evidence.ingest import MIN_INTRON, MIN_READS, Annotations, ingest
 from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.formats.genomes.regions import read_regions
 from splicecombo.model.model import Model
 from splicecombo.plots.figures import image_format
 from splicecombo.plots.region import draw_region
+from splicecombo.scan.batches import HALO
 from splicecombo.scan.genome import scan_genome
+from splicecombo.scan.introns import scan_introns
 
 MAX_WIDTH = 2_000_000
 
 _VISIBLE_PROBABILITY = 0.01
+_VISIBLE_INTRON = 0.05
 
 
 def plot_region(
@@ -55,9 +59,16 @@ def plot_region(
         min_probability=_VISIBLE_PROBABILITY,
         regions=Regions({contig.name: [(start, end)]}),
     )
-    draw_region(path, sites, (start, end), transcripts, model.cutoff)
+    introns = None
+    if len(model.sites) == len(SITE_TYPES):
+        # Introns that reach into the picture from outside are drawn too.
+        near = Regions({contig.name: [(max(start - HALO, 0), end + HALO)]})
+        (introns,) = scan_introns(model, [contig], _VISIBLE_INTRON, regions=near)
+        introns = introns.select((introns.start < end) & (introns.end > start))
+    draw_region(path, sites, (start, end), transcripts, model.cutoff, introns)
     outcome.info(
-        f"Drew {len(sites):,} sites and {len(transcripts or ()):,} transcripts in "
+        f"Drew {len(sites):,} sites, {len(introns or ()):,} introns and "
+        f"{len(transcripts or ()):,} transcripts in "
         f"{contig.name}:{start + 1:,}-{end:,}, with the model {model.name}"
     )
 

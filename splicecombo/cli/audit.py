@@ -1,7 +1,8 @@
 """Score every intron of an annotation, and point out the doubtful ones.
 
-An intron is doubtful if an end is improbable or is not GT, GC or AG. Where a much
-stronger site of the same type lies nearby, the table names it.
+An intron is doubtful if an end is improbable or is not GT, GC or AG, or if it seems to
+join two genes. Where a much stronger site of the same type lies nearby, the table
+names it.
 """
 
 import argparse
@@ -50,25 +51,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from splicecombo.analysis.audit import audit, write_audit
-    from splicecombo.evidence.ingest import ingest
-    from splicecombo.formats.genomes.regions import read_regions
-    from splicecombo.model.model import load_model
+    from splicecombo.intron_api import audit
 
-    model, regions = load_model(args.model), read_regions(args.regions)
-    transcripts = ingest(
+    table = audit(
         args.genome,
         args.annotation,
-        min_intron=args.min_intron,
-        min_reads=args.min_reads,
-    )
-    introns = audit(
-        model,
-        args.genome,
-        transcripts,
-        regions=regions,
+        args.model,
+        regions=args.regions,
         threshold=args.threshold,
         distance=args.distance,
         threads=args.threads,
+        min_intron=args.min_intron,
+        min_reads=args.min_reads,
     )
-    write_audit(args.output, introns, args.doubtful_only)
+    if args.doubtful_only:
+        table = table.select(table["status"] == "doubtful")
+    table.write(args.output)

@@ -1,7 +1,8 @@
-"""Compare predicted sites with an annotation, over every GT, GC and AG of a genome.
+"""Compare predicted sites or introns with an annotation.
 
-Candidates that the predictions do not list count as negative calls. The report folder
-gets metrics.json, metrics.tsv, and ROC, precision-recall and calibration plots.
+Every GT, GC and AG that the predictions do not list counts as a negative call. An
+intron is right if both ends are exact. The report folder gets metrics.json,
+metrics.tsv, and ROC, precision-recall and calibration plots.
 """
 
 import argparse
@@ -31,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=InputPath,
         required=True,
         metavar="FILE",
-        help="sites as TSV, BED or GFF3",
+        help="sites or introns as TSV, BED or GFF3",
     )
     add_output(parser, "the report folder")
     add_regions(parser)

@@ -1,7 +1,8 @@
 """Join the predictions of shards into the file that a single run would write.
 
-Give one result for each shard, in any order and in any one format of predict; the
-output keeps that format. An output that ends in .gz is bgzip with a tabix index.
+Give one result for each shard, in any order and in any one format of predict or
+introns; the output keeps that format. An output that ends in .gz is bgzip with a tabix
+index.
 """
 
 import argparse
@@ -16,7 +17,7 @@ EXAMPLES = """examples:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "results", type=InputPath, nargs="+", help="from splicecombo predict"
+        "results", type=InputPath, nargs="+", help="from splicecombo predict or introns"
     )
     parser.add_argument(
         "--index",
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="index.tsv from splicecombo shard",
     )
-    add_output(parser, "the sites of the whole genome")
+    add_output(parser, "the sites or introns of the whole genome")
 
 
 def run(args: argparse.Namespace) -> None:

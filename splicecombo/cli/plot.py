@@ -1,4 +1,4 @@
-"""Draw a region's donor and acceptor probabilities on both strands above its genes."""
+"""Draw a region's donors, acceptors and introns on both strands above its genes."""
 
 import argparse
 

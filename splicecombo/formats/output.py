@@ -111,17 +111,19 @@ def write_table(
 
     In a table for a `spreadsheet`, text that would be run as a formula gets a `'`.
     """
-
-    def cell(value: object) -> str:
-        if value is None:
-            return "NA"
-        if spreadsheet and isinstance(value, str) and _FORMULA.match(value):
-            return f"'{value}"
-        return f"{value:.6g}" if isinstance(value, float) else str(value)
-
     with open_output(path) as stream:
         for row in rows:
-            stream.write(("\t".join(map(cell, row)) + "\n").encode())
+            cells = (as_cell(value, spreadsheet) for value in row)
+            stream.write(("\t".join(cells) + "\n").encode())
+
+
+def as_cell(value: object, spreadsheet: bool) -> str:
+    """Return a value as `write_table` writes it."""
+    if value is None:
+        return "NA"
+    if spreadsheet and isinstance(value, str) and _FORMULA.match(value):
+        return f"'{value}"
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def discard_partial_outputs() -> None:

@@ -1,4 +1,4 @@
-"""Draw a region's site probabilities on both strands above its known genes."""
+"""Draw a region's sites and introns on both strands above its known genes."""
 
 import logging
 from collections.abc import Sequence
@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from splicecombo.core.introns import Introns
 from splicecombo.core.sites import SITE_TYPES, Sites
 from splicecombo.core.transcripts import Span, Transcript
 from splicecombo.plots.figures import COLOURS, saved_figure
@@ -21,6 +22,7 @@ _MAX_LABELS = 60
 _LABEL_LETTERS = 30
 _LETTERS_ACROSS = 150
 _GENE_COLOUR = "0.3"
+_INTRON_COLOUR = COLOURS[2]
 
 
 def draw_region(
@@ -29,8 +31,9 @@ def draw_region(
     span: Span,
     transcripts: Sequence[Transcript] | None,
     cutoff: float,
+    introns: Introns | None = None,
 ) -> None:
-    """Draw one contig's sites; with transcripts, the annotated sites are filled."""
+    """Draw one contig's sites and introns; with transcripts, mark the unannotated."""
     named = len(transcripts or ()) <= _MAX_LABELS
     lanes = _pack(transcripts or (), span, named)
     heights = [1.4, 1.4] + [0.2 + 0.3 * max(len(lanes), 1)] * (transcripts is not None)
@@ -39,6 +42,9 @@ def draw_region(
         for axes, strand in zip(panels, "+-", strict=False):
             on_strand = sites.select(sites.reverse == (strand == "-"))
             _draw_sites(axes, on_strand, strand, transcripts)
+            if introns is not None:
+                own = introns.select(introns.reverse == (strand == "-"))
+                _draw_introns(axes, own, strand, transcripts)
             axes.axhline(cutoff, color="0.7", linestyle=":", linewidth=0.8)
         if transcripts is not None:
             _draw_genes(panels[-1], lanes, span, named)
@@ -50,10 +56,12 @@ def draw_region(
             Line2D([], [], color=colour, marker="o", linestyle="", label=site_type)
             for site_type, colour in zip(SITE_TYPES, COLOURS, strict=False)
         ]
+        if introns is not None:
+            keys.append(Line2D([], [], color=_INTRON_COLOUR, label="intron"))
         if transcripts is not None:
             keys.append(
                 Line2D(
-                    [], [], c="0.3", marker="o", mfc="w", ls="", label="not annotated"
+                    [], [], c="0.3", marker="o", mfc="w", ls="--", label="not annotated"
                 )
             )
         keys.append(Line2D([], [], color="0.7", linestyle=":", label="cut-off"))
@@ -73,6 +81,24 @@ def _draw_sites(
         for kept, face in ((known, colour), (~known, "white")):
             axes.plot(x[kept], y[kept], "o", color=colour, mfc=face, markersize=3.5)
     axes.set(ylim=(0, 1.06), yticks=(0, 0.5, 1), ylabel=f"Probability\n{strand} strand")
+
+
+def _draw_introns(
+    axes: Axes, introns: Introns, strand: str, transcripts: Sequence[Transcript] | None
+) -> None:
+    """Draw each intron as an arc that is as high as its probability."""
+    known = {i for t in transcripts or () if t.strand == strand for i in t.introns}
+    spans = zip(introns.start.tolist(), introns.end.tolist(), strict=True)
+    styles = ["-" if transcripts is None or span in known else "--" for span in spans]
+    angle = np.linspace(0, np.pi, 33)
+    across = np.outer(introns.end - introns.start, (1 - np.cos(angle)) / 2)
+    heights = np.outer(introns.probability, np.sin(angle))
+    arcs = list(np.dstack([introns.start[:, None] + across, heights]))
+    axes.add_collection(
+        LineCollection(
+            arcs, color=_INTRON_COLOUR, linewidth=0.9, linestyle=styles or "-"
+        )
+    )
 
 
 def _label(transcript: Transcript) -> str:

@@ -1,4 +1,4 @@
-"""Join the sites predicted on shards into the file that a single run would write."""
+"""Join what was predicted on shards into the file that a single run would write."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,27 +16,32 @@ from splicecombo.core.sites import AG, GT, Sites
 from splicecombo.core.transcripts import Span
 from splicecombo.formats.genomes.shard_index import Entry, read_shard_index
 from splicecombo.formats.input import as_text, open_input
+from splicecombo.formats.introns import choices, writers
+from splicecombo.formats.introns.readers import is_intron
 from splicecombo.formats.output import check_files
 from splicecombo.formats.sites import bigwig
 from splicecombo.formats.sites.choices import SCAN_ENDING, choose_format, side_files
 from splicecombo.formats.sites.provenance import COMMENT, Provenance, read_provenance
 from splicecombo.formats.sites.readers import is_site
-from splicecombo.formats.sites.writers import HEADERS, write_rows, write_sites
+from splicecombo.formats.sites.writers import FRAMES, write_rows, write_sites
 
 # The text formats without a header differ in their number of columns.
 _BY_WIDTH = {5: "spsc", 6: "bed", 9: "augustus"}
+# STAR's and HISAT2's lists look alike, and are joined alike.
+_INTRONS_BY_WIDTH = {4: "hisat2", 6: "minimap2", 9: "genemark"}
 _BLOCK_SIZE = 1 << 20
 _LONGEST_ROW = 1 << 23
 _INTERVAL = np.dtype([("start", np.int64), ("end", np.int64), ("value", np.float32)])
 
 
 class _Result(NamedTuple):
-    """One shard's sites; an empty file may reveal neither its format nor its shard."""
+    """One shard's rows; an empty file may reveal neither its format nor its shard."""
 
     path: Path
     format: str | None
     first_contig: str | None
     provenance: Provenance | None
+    has_introns: bool = False
 
 
 def merge_results(index: Path, paths: Sequence[Path], output: Path) -> None:
@@ -47,13 +52,18 @@ def merge_results(index: Path, paths: Sequence[Path], output: Path) -> None:
     """
     entries = read_shard_index(index)
     results = [_inspect(path) for path in paths if not path.name.endswith(SCAN_ENDING)]
+    introns = any(result.has_introns for result in results)
+    if any(r.first_contig and r.has_introns != introns for r in results):
+        raise InputError("the results mix sites and introns")
+    frames = writers.FRAMES if introns else FRAMES
     formats = sorted({result.format for result in results if result.format})
     if len(formats) > 1:
         raise InputError(f"the results mix the formats {' and '.join(formats)}")
-    format = choose_format(output, formats[0] if formats else None)
+    choose = choices.choose_format if introns else choose_format
+    format = choose(output, formats[0] if formats else "star" if introns else None)
     check_files([output, *side_files(output, format).values()], [index, *paths])
     empty = next((result.path for result in results if not result.format), None)
-    if empty and (format == "bigwig" or HEADERS[format]):
+    if empty and (format == "bigwig" or frames[format].header):
         raise InputError(f"is empty, which a finished {format} file never is", empty)
     ordered = _in_genome_order(results, entries, index)
     if provenance := _common_provenance(results):
@@ -65,9 +75,10 @@ def merge_results(index: Path, paths: Sequence[Path], output: Path) -> None:
     else:
         longest = max(entry.length for entry in entries)
         blocks = ((rows, longest) for path in ordered.values() for rows in _rows(path))
-        write_rows(output, format, blocks, provenance)
+        write_rows(output, format, frames[format], blocks, provenance)
     source = f"all from {provenance}" if provenance else "not all of which name a model"
-    outcome.info("Merged the %s sites of %d shards, %s", format, len(results), source)
+    what = "introns" if introns else f"{format} sites"
+    outcome.info("Merged the %s of %d shards, %s", what, len(results), source)
 
 
 def _inspect(path: Path) -> _Result:
@@ -76,25 +87,34 @@ def _inspect(path: Path) -> _Result:
         if stream.peek(4).startswith(bigwig.MAGIC):
             with _open_bigwig(path) as track:
                 return _Result(path, "bigwig", min(track.chroms()), provenance)
-        format, line = _read_heading(as_text(stream))
+        format, line, introns = _read_heading(as_text(stream))
     if not (fields := line.split()):
-        return _Result(path, format, None, provenance)
-    format = format or _BY_WIDTH.get(len(fields))
-    if format is None or not is_site(fields):
-        raise InputError("is not a file of sites from splicecombo predict", path)
+        introns |= bool(provenance and choices.INTRON in provenance.site_types)
+        return _Result(path, format, None, provenance, introns)
+    introns = is_intron(fields)
+    format = format or (_INTRONS_BY_WIDTH if introns else _BY_WIDTH).get(len(fields))
+    if format is None or not (introns or is_site(fields)):
+        cause = "is not a file of sites from splicecombo predict, or one of its introns"
+        raise InputError(cause, path)
     contig = unquote(fields[0]) if format == "gff3" else fields[0]
-    return _Result(path, format, contig, provenance)
+    return _Result(path, format, contig, provenance, introns)
 
 
-def _read_heading(text: TextIO) -> tuple[str | None, str]:
-    """Return the format that a header or comment reveals, and the first row."""
+def _read_heading(text: TextIO) -> tuple[str | None, str, bool]:
+    """Return a heading's format, the first row, and whether it heads introns."""
     line = text.readline(_LONGEST_ROW)
-    format = next((f for f, header in HEADERS.items() if line == header != ""), None)
+    of_sites, of_introns = (
+        next(
+            (name for name, frame in frames.items() if line == frame.header != ""), None
+        )
+        for frames in (FRAMES, writers.FRAMES)
+    )
+    format = of_sites or of_introns
     if format:
         line = text.readline(_LONGEST_ROW)
     if line.startswith(COMMENT):
         format, line = format or "augustus", text.readline(_LONGEST_ROW)
-    return format, line
+    return format, line, bool(of_introns and not of_sites)
 
 
 def _common_provenance(results: list[_Result]) -> Provenance | None:
@@ -133,11 +153,11 @@ def _in_genome_order(
         cause = f"lists {len(shards)} shards, but {len(results)} results were given"
         raise InputError(cause, index)
     found: dict[str, Path] = {}
-    for path, _, contig, _ in results:
+    for path, _, contig, *_ in results:
         if contig is None:
             continue
         if contig not in shard_of:
-            raise InputError(f"has sites on {contig!r}, which {index} lacks", path)
+            raise InputError(f"has rows on {contig!r}, which {index} lacks", path)
         shard = shard_of[contig]
         if shard in found:
             raise InputError(

@@ -23,6 +23,7 @@ from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.formats.genomes.regions import read_regions
 from splicecombo.model.model import load_model
 from splicecombo.plots import region as region_plot
+from splicecombo.scan.junctions import Likely, scan_junctions
 
 GENOME, GENES = TEST_DATA / "test.fa.gz", TEST_DATA / "test.gff3.gz"
 
@@ -54,29 +55,42 @@ def test_verdicts_on_chosen_probabilities(tmp_path, monkeypatch):
     weak = {100: 0.0001, 300: 0.05, 500: 0.05}
     sites.probability[:] = [weak.get(start, 0.75) for start in sites.start]
 
-    def scan(model, contigs, **_):
-        return [sites for _ in contigs]
+    def scan(model, contigs, number_of, spans, threads):
+        real = scan_junctions(model, contigs, number_of, spans)
+        log_odds = np.full_like(real.log_odds, np.nan)
+        for offset, reverse, is_donor, p in zip(*columns, strict=True):
+            side = int(is_donor == reverse)
+            log_odds[int(reverse), side, spans[side] == offset] = np.log(p / (1 - p))
+        likely = Likely(*columns, np.zeros(len(sites)))
+        return real._replace(log_odds=log_odds, likely=likely)
 
-    monkeypatch.setattr(audit_module, "scan_genome", scan)
+    sites = sites.select(np.argsort(sites.offset))
+    columns = sites.offset, sites.reverse, sites.is_donor, sites.probability
+    monkeypatch.setattr(audit_module, "scan_junctions", scan)
     known = [
         *(intron("weak", "+", 100, 200), intron("outdone", "-", 300, 400)),
         *(intron("minor", "+", 500, 600), intron("major", "+", 504, 600)),
         *(intron("odd", "+", 700, 800), intron("u12", "+", 900, 950)),
     ]
     model, genome = load_model("fly"), write_genome(tmp_path, **sequences)
-    found = {i.transcripts[0]: i for i in audit(model, genome, known)}
-    assert {name: i.doubts for name, i in found.items()} == {
-        "weak": ("weak_donor", "better_donor"),
-        "outdone": ("better_acceptor",),
-        "minor": (),
-        "major": (),
-        "odd": ("noncanonical_donor",),
-        "u12": (),
+    found = {
+        row["transcripts"]: row for row in audit(model, read_genome(genome), known)
     }
-    assert found["weak"].donor.rival == (107, 6, 0.75)
-    assert found["outdone"].acceptor.rival == (311, -10, 0.75)
-    near = audit(model, genome, known, regions=read_regions("1:1-350"), distance=6)
-    assert [i.doubts for i in near] == [("weak_donor", "better_donor"), ()]
+    assert {name: row["reasons"] for name, row in found.items()} == {
+        "weak": "weak_donor,better_donor",
+        "outdone": "better_acceptor",
+        "minor": None,
+        "major": None,
+        "odd": "noncanonical_donor",
+        "u12": None,
+    }
+    fields = "position", "shift", "probability"
+    assert [found["weak"][f"better_donor_{f}"] for f in fields] == [107, 6, 0.75]
+    rival = [found["outdone"][f"better_acceptor_{f}"] for f in fields]
+    assert rival == [311, -10, 0.75]
+    regions = read_regions("1:1-350")
+    near = audit(model, read_genome(genome), known, regions=regions, distance=6)
+    assert near["reasons"].tolist() == ["weak_donor,better_donor", None]
 
 
 def test_audit_restores_real_donors_that_were_moved(tmp_path):
@@ -182,8 +196,8 @@ def test_audit_keeps_contigs_apart_and_names_from_running_as_formulas(tmp_path):
     inputs = "--genome", genome, "--annotation", genes, "--model", "fly"
     assert command("audit", *inputs, "-o", tmp_path / "a.tsv") == 0
     _, one, two = map(str.split, (tmp_path / "a.tsv").read_text().splitlines())
-    assert (one[0], one[-1], one[3]) == ("'=cmd", "'@t", "+")
-    assert one[1:-1] == two[1:-1]
+    assert (one[0], one[-2], one[3]) == ("'=cmd", "'@t", "+")
+    assert one[1:] == two[1:]
 
 
 def test_plot_reads_no_further_than_its_contig(tmp_path):

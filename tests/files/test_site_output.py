@@ -46,7 +46,7 @@ def expected_line(format, name, start, offset, strand, motif, site_type, p):
     if format == "bed":
         return name, start, start + 2, site_type, round(p * 1000), strand
     if format == "tsv":
-        return name, offset, strand, site_type, f"{p:.9f}", motif
+        return name, offset, strand, site_type, f"{p:.9f}", motif, "NA"
     if format == "spsc":
         score = min(round(2 * math.log2(p / PRIORS[site_type])), 13)
         return (

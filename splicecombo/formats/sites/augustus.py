@@ -24,7 +24,7 @@ def extrinsic_config(site_types: Iterable[str]) -> str:
     """Return the file for `--extrinsicCfgFile`; M and RM keep their usual meaning."""
     lines = ["[SOURCES]", f"M RM {SOURCE}", ""]
     lines += ["[SOURCE-PARAMETERS]", f"{SOURCE} individual_liability", "", "[GENERAL]"]
-    hinted = [HINT_TYPES[site_type] for site_type in site_types]
+    hinted = [HINT_TYPES.get(site_type, site_type) for site_type in site_types]
     graded = " ".join(map(str, (len(_BONUSES), *_BOUNDARIES, *_BONUSES)))
     for feature in _FEATURES.split():
         malus, ours = (_MALUS, graded) if feature in hinted else (1, "1 1")

@@ -1,5 +1,6 @@
 """The names, file endings and side files of the formats that sites are written in."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from splicecombo.core.errors import InputError
@@ -22,13 +23,17 @@ MIN_PROBABILITIES = {"spsc": 0.0, "augustus": 0.01}
 def choose_format(path: Path, format: str | None) -> str:
     """Return `format` if given, else the one that the file's ending names, else BED."""
     if format is None:
-        ending = Path(path.stem if is_compressed(path) else path.name).suffix.lower()
-        format = next((f for f, endings in FORMATS.items() if ending in endings), "bed")
+        format = format_by_ending(path, FORMATS) or "bed"
     if format not in FORMATS:
         raise InputError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
     if format == "bigwig" and is_compressed(path):
         raise InputError(f"bigWig is compressed already: drop the {path.suffix}", path)
     return format
+
+
+def format_by_ending(path: Path, formats: Mapping[str, Sequence[str]]) -> str | None:
+    ending = Path(path.stem if is_compressed(path) else path.name).suffix.lower()
+    return next((name for name, endings in formats.items() if ending in endings), None)
 
 
 def is_compressed(path: Path) -> bool:

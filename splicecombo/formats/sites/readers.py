@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -78,24 +79,32 @@ def read_predictions(path: Path) -> dict[str, Predictions]:
     }
 
 
-def read_site_table(path: Path) -> SiteTable:
-    """Read sites, telling the format from the content.
-
-    BED's whole-number scores, 0 to 1000, are divided by 1000.
-    """
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    layout, kind, records = _TSV, "", np.empty(0, _RECORD)
+@contextmanager
+def open_predictions(path: Path) -> Iterator[tuple[Row | None, TextIO]]:
+    """Yield a table's first record, if it has one, and the lines after it."""
     with open_input(path) as stream:
         # A contig's name can make a table start like another kind of file.
         head = stream.peek(1).decode(errors="replace").partition("\n")[0].split("\t")
         if not is_site(head) and kind_of(stream) not in ("table", "text", "empty"):
             raise wrong_kind(path, kind_of(stream), _WANTED)
         with as_text(stream) as text:
-            if first := skip_titles(_split(text), path)[0]:
-                layout = _layout_of(first[1])
-                blocks = _blocks(first, text, layout, numbers, path)
-                records = np.concatenate(list(blocks))
-                kind = first[1][layout.type].strip()
+            yield skip_titles(_split(text), path)[0], text
+
+
+def read_site_table(path: Path) -> SiteTable:
+    """Read sites, telling the format from the content."""
+    with open_predictions(path) as (first, text):
+        return parse_sites(first, text, path)
+
+
+def parse_sites(first: Row | None, text: TextIO, path: Path) -> SiteTable:
+    """Read an open table. BED's whole-number scores, to 1000, are divided by 1000."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    layout, kind, records = _TSV, "", np.empty(0, _RECORD)
+    if first:
+        layout = _layout_of(first[1])
+        records = np.concatenate(list(_blocks(first, text, layout, numbers, path)))
+        kind = first[1][layout.type].strip()
     contig, start, end, reverse, is_donor, score = (records[f"f{i}"] for i in range(6))
     is_whole = bool(np.all(score == np.rint(score)))
     if layout is _BED and is_whole and np.all((score >= 0) & (score <= 1000)):
@@ -206,11 +215,11 @@ def _parse_rows(
             for x in (start, end)
         )
         kinds = _IS_REVERSE[strand], _IS_DONOR[kind.lower()]
-        records.append((numbers[contig], *span, *kinds, _score(score, path, line)))
+        records.append((numbers[contig], *span, *kinds, parse_score(score, path, line)))
     return np.array(records, _RECORD)
 
 
-def _score(text: str, path: Path, line: int) -> float:
+def parse_score(text: str, path: Path, line: int) -> float:
     try:
         if math.isfinite(score := float(text)):
             return score

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from urllib.parse import quote
 
 import numpy as np
 
+from splicecombo.core.introns import Introns
 from splicecombo.core.sites import (
     ACCEPTOR,
     DONOR,
@@ -25,6 +26,7 @@ from splicecombo.formats.sites.choices import SCAN_ENDING, choose_format, side_f
 from splicecombo.formats.sites.provenance import Provenance
 
 Priors = Mapping[str, float]
+Rows = TypeVar("Rows", Sites, Introns)
 
 GFF_TYPES = {
     DONOR: "five_prime_cis_splice_site",
@@ -32,8 +34,16 @@ GFF_TYPES = {
 }
 # minisplice's range, which the aligners' default penalties are set for.
 _SPSC_SCORES = range(-5, 14)
+_STRENGTHS = [*(f"{tenths / 10:.1f}" for tenths in range(1001)), "NA"]
 _ROWS_AT_ONCE = 1 << 14
 _LETTERS_AT_ONCE = 1 << 21
+
+
+class Frame(NamedTuple):
+    """What a text format writes before its rows, and how tabix indexes them."""
+
+    header: str
+    tabix: dict
 
 
 def write_sites(
@@ -71,15 +81,16 @@ def write_sites(
         blocks = (
             (layout.rows(block, priors), int(block.offset.max()) + 2)
             for sites in map(listed, batches)
-            for block in _sorted_blocks(sites, layout.position(sites))
+            for block in sorted_blocks(sites, layout.position(sites))
         )
-        write_rows(path, format, blocks, provenance)
+        write_rows(path, format, FRAMES[format], blocks, provenance)
     return written
 
 
 def write_rows(
     path: Path,
     format: str,
+    frame: Frame,
     blocks: Iterable[tuple[bytes, int]],
     provenance: Provenance | None,
 ) -> None:
@@ -87,10 +98,10 @@ def write_rows(
 
     Each block is finished, sorted rows and an upper bound of their positions.
     """
-    layout, longest = _LAYOUTS[format], 0
+    longest = 0
     with _with_side_files(path, format, provenance) as (temporary, side_file):
         with open_by_ending(temporary) as stream:
-            stream.write(layout.header.encode())
+            stream.write(frame.header.encode())
             if provenance and format in ("gff3", "augustus"):
                 stream.write(provenance.comment().encode())
             for rows, bound in blocks:
@@ -100,7 +111,7 @@ def write_rows(
             from splicecombo.formats.bgzip import MAX_TBI_LENGTH, write_index
 
             index = side_file(".csi" if longest > MAX_TBI_LENGTH else ".tbi")
-            write_index(temporary, index, layout.tabix)
+            write_index(temporary, index, frame.tabix)
 
 
 @contextmanager
@@ -125,7 +136,7 @@ def _with_side_files(
         stale.unlink(missing_ok=True)
 
 
-def _sorted_blocks(sites: Sites, position: np.ndarray) -> Iterator[Sites]:
+def sorted_blocks(sites: Rows, position: np.ndarray) -> Iterator[Rows]:
     """Yield cache-sized blocks in order, each naming only the contigs that it spans."""
     order = np.argsort(sites.contig.astype(np.int64) << 32 | position, kind="stable")
     widths = np.array([len(name) for name in sites.names])
@@ -145,11 +156,11 @@ def _sorted_blocks(sites: Sites, position: np.ndarray) -> Iterator[Sites]:
         order = order[len(block) :]
 
 
-def _strands(sites: Sites) -> Column:
+def strands(sites: Sites | Introns) -> Column:
     return labels("+-", sites.reverse)
 
 
-def _gff_names(sites: Sites) -> Column:
+def gff_names(sites: Sites | Introns) -> Column:
     return labels([quote(n, safe=".:^*$@!+_?-|") for n in sites.names], sites.contig)
 
 
@@ -165,7 +176,7 @@ def _bed(sites: Sites, _: Priors) -> bytes:
         *(integers(start), "\t", integers(start + 2), "\t"),
         *(labels(MOTIF_TYPES, sites.motif), "\t"),
         *(integers(np.rint(sites.probability * 1000).astype(int)), "\t"),
-        *(_strands(sites), "\n"),
+        *(strands(sites), "\n"),
     )
 
 
@@ -175,19 +186,22 @@ def _gff3(sites: Sites, _: Priors) -> bytes:
         f"Name={t};motif={m}" for t, m in zip(MOTIF_TYPES, MOTIFS, strict=True)
     ]
     return join(
-        *(_gff_names(sites), "\tSpliceCombo\t"),
+        *(gff_names(sites), "\tSpliceCombo\t"),
         *(labels([GFF_TYPES[t] for t in MOTIF_TYPES], sites.motif), "\t"),
         *(integers(start + 1), "\t", integers(start + 2), "\t"),
-        *(probabilities(sites.probability), "\t", _strands(sites), "\t.\t"),
+        *(probabilities(sites.probability), "\t", strands(sites), "\t.\t"),
         *(labels(attributes, sites.motif), "\n"),
     )
 
 
 def _tsv(sites: Sites, _: Priors) -> bytes:
+    unknown = np.full(len(sites), np.nan)
+    tenths = np.rint(10 * (unknown if sites.strength is None else sites.strength))
     return join(
         *(labels(sites.names, sites.contig), "\t", integers(sites.offset), "\t"),
-        *(_strands(sites), "\t", labels(MOTIF_TYPES, sites.motif), "\t"),
-        *(probabilities(sites.probability), "\t", labels(MOTIFS, sites.motif), "\n"),
+        *(strands(sites), "\t", labels(MOTIF_TYPES, sites.motif), "\t"),
+        *(probabilities(sites.probability), "\t", labels(MOTIFS, sites.motif), "\t"),
+        *(labels(_STRENGTHS, np.where(np.isnan(tenths), -1, tenths)), "\n"),
     )
 
 
@@ -202,7 +216,7 @@ def _spsc(sites: Sites, priors: Priors) -> bytes:
     score = _spsc_scores(sites, priors)
     return join(
         *(labels(sites.names, sites.contig), "\t", integers(sites.offset), "\t"),
-        *(_strands(sites), "\t", labels("AD", sites.is_donor), "\t"),
+        *(strands(sites), "\t", labels("AD", sites.is_donor), "\t"),
         *(labels([str(n) for n in _SPSC_SCORES], score - _SPSC_SCORES[0]), "\n"),
     )
 
@@ -214,7 +228,7 @@ def _hints(sites: Sites, _: Priors) -> bytes:
         *(labels(sites.names, sites.contig), "\tSpliceCombo\t"),
         *(labels([augustus.HINT_TYPES[t] for t in MOTIF_TYPES], sites.motif), "\t"),
         *(position, "\t", position, "\t"),
-        *(probabilities(sites.probability), "\t", _strands(sites)),
+        *(probabilities(sites.probability), "\t", strands(sites)),
         f"\t.\tsrc={augustus.SOURCE}\n",
     )
 
@@ -233,7 +247,7 @@ _LAYOUTS = {
         "##gff-version 3\n", _gff3, lambda sites: sites.start, {"preset": "gff"}
     ),
     "tsv": _Layout(
-        "contig\toffset\tstrand\ttype\tprobability\tmotif\n",
+        "contig\toffset\tstrand\ttype\tprobability\tmotif\tstrength\n",
         _tsv,
         lambda sites: sites.offset,
         _BY_OFFSET | {"line_skip": 1},
@@ -241,5 +255,4 @@ _LAYOUTS = {
     "spsc": _Layout("", _spsc, lambda sites: sites.offset, _BY_OFFSET),
     "augustus": _Layout("", _hints, _intron_end, {"preset": "gff"}),
 }
-HEADERS = {format: layout.header for format, layout in _LAYOUTS.items()}
-"""What each text format writes before its rows."""
+FRAMES = {name: Frame(each.header, each.tabix) for name, each in _LAYOUTS.items()}

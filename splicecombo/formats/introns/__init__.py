@@ -1,0 +1,1 @@
+"""Scored introns: the formats that they are written in, and read back from."""
