@@ -22,6 +22,7 @@ TOKENS = {token.get("name"): token.text for token in MACROS.findall("token")}
 NOT_OFFERED = {"--help", "--chunk-size", "svg"}
 # The wrapper sets these itself, or from the field of another option.
 NO_FIELD = {"--output", "--threads", "--plot", "--plot-format", "--export", "--no-pca"}
+NO_FIELD |= {"--scores"}
 
 
 def template(tool):

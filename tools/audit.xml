@@ -62,7 +62,8 @@ $doubtful_only
 
 Scores both ends of every intron in an annotation. An intron is doubtful if an end is
 improbable, is not GT, GC or AG, or has a much stronger site of the same type nearby. The table
-names that site, which is often the correction.
+names that site, which is often the correction. An intron that seems to join two genes is
+doubtful too.
 
 **Output**
 

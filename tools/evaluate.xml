@@ -1,5 +1,5 @@
 <tool id="splicecombo_evaluate" name="SpliceCombo evaluate" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
-    <description>predicted sites against known genes</description>
+    <description>predicted sites or introns against known genes</description>
     <macros>
         <import>macros.xml</import>
     </macros>
@@ -27,7 +27,7 @@
     ]]></command>
     <expand macro="region_list"/>
     <inputs>
-        <expand macro="predictions" help="For complete curves, run SpliceCombo predict with a lowest probability of 0 and the table as its output format."/>
+        <expand macro="predictions" label="Predicted sites or introns" help="For complete curves, run SpliceCombo predict or introns with a lowest probability of 0 and the table as its output format."/>
         <expand macro="genome" label="Genome that the sites were predicted in"/>
         <expand macro="annotation"/>
         <expand macro="regions"/>
@@ -74,6 +74,8 @@
 Compares predicted sites with known introns, over every GT, GC and AG on both strands. A
 candidate that the predictions do not list counts as a negative call. For honest figures, use
 sequences that the model was not trained on.
+
+It also takes the output of *SpliceCombo introns*. An intron is right if both ends are exact.
 
 **Outputs**
 

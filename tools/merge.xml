@@ -1,5 +1,5 @@
 <tool id="splicecombo_merge" name="SpliceCombo merge" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
-    <description>the sites predicted on shards</description>
+    <description>the sites or introns predicted on shards</description>
     <macros>
         <import>macros.xml</import>
     </macros>
@@ -19,7 +19,7 @@ ln -s '$index' index &&
 @KEEP_SITES@
     ]]></command>
     <inputs>
-        <param name="results" type="data" format="bed,gff3,gff,tsv,tabular,bigwig,bed_tabix.gz,gff_tabix.gz" multiple="true" label="Sites of every shard" help="The collection from SpliceCombo predict, or its datasets in any order."/>
+        <param name="results" type="data" format="bed,gff3,gff,tsv,tabular,bigwig,bed_tabix.gz,gff_tabix.gz" multiple="true" label="Sites of every shard" help="The collection from SpliceCombo predict or introns, or its datasets in any order."/>
         <param argument="--index" type="data" format="tabular,tsv" label="Index" help="The second output of SpliceCombo shard."/>
     </inputs>
     <outputs>
@@ -40,8 +40,8 @@ ln -s '$index' index &&
     <help><![CDATA[
 **What it does**
 
-Joins what *SpliceCombo predict* found in each shard from *SpliceCombo shard*. It stops if a
-shard's result is missing.
+Joins what *SpliceCombo predict* or *introns* found in each shard from *SpliceCombo shard*. It
+stops if a shard's result is missing.
 
 **Output**
 

@@ -1,5 +1,5 @@
 <tool id="splicecombo_plot" name="SpliceCombo plot" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
-    <description>a region's donors and acceptors above its genes</description>
+    <description>a region's sites and introns above its genes</description>
     <macros>
         <import>macros.xml</import>
     </macros>
@@ -55,13 +55,13 @@ mv plot.$picture plot
     <help><![CDATA[
 **What it does**
 
-Draws the probabilities of the donors and acceptors in one region.
+Draws the probabilities of the donors, acceptors and introns in one region.
 
 **Output**
 
-A picture with a stem for each site, as tall as its probability, on each strand. The known
-transcripts are drawn below, so a tall stem with no exon edge under it is a site that the
-annotation lacks.
+A picture with a stem for each site and an arc for each intron, as tall as its probability, on
+each strand. The known transcripts are drawn below, so a tall stem with no exon edge under it
+is a site that the annotation lacks.
     ]]></help>
     <expand macro="citations"/>
 </tool>

@@ -189,7 +189,7 @@
 
 Scans both strands for donors (the GT or GC that starts an intron) and acceptors (the AG that
 ends one), and gives each the probability that it is a real splice site. It works on whole
-genomes, on draft contigs and on a single exon with its flanks.
+genomes and on draft contigs. For one exon or gene, use *SpliceCombo sites*.
 
 Use a built-in model, or make one for your species with *SpliceCombo train*.
 
@@ -204,10 +204,11 @@ Use a built-in model, or make one for your species with *SpliceCombo train*.
 
     chr1  SpliceCombo  five_prime_cis_splice_site  3914  3915  0.987  +  .  Name=donor;motif=GT
 
-The *table* gives each junction as the number of forward-strand bases before it::
+The *table* gives each junction as the number of forward-strand bases before it, and its
+strength as a percentile among real sites::
 
-    contig  offset  strand  type   probability  motif
-    chr1    3913    +       donor  0.987        GT
+    contig  offset  strand  type   probability  motif  strength
+    chr1    3913    +       donor  0.987        GT     71.5
 
 *Splice scores* are for the ``--spsc`` option of miniprot and minimap2::
 

@@ -9,10 +9,13 @@ items:
     items:
       - {type: label, text: Find splice sites}
       - {type: tool, id: splicecombo_predict}
+      - {type: tool, id: splicecombo_introns}
+      - {type: tool, id: splicecombo_sites}
       - {type: tool, id: splicecombo_train}
       - {type: label, text: Check and explain}
       - {type: tool, id: splicecombo_evaluate}
       - {type: tool, id: splicecombo_audit}
+      - {type: tool, id: splicecombo_filter}
       - {type: tool, id: splicecombo_explain}
       - {type: tool, id: splicecombo_plot}
       - {type: tool, id: splicecombo_info}
