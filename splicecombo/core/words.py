@@ -110,10 +110,20 @@ def sum_words(
             if row < len(sums):
                 for site in range(len(some)):
                     total[site] = 0
-            for k in range(segments[row, 1]):
-                shift = segments[row, 0] + k * segments[row, 2]
+            start, count, step = segments[row]
+            # Four words a pass spare loads and stores.
+            for k in range(0, count - 3, 4):
                 for site in range(len(some)):
-                    total[site] += table[words[uint64(some[site] + shift)]]
+                    at = some[site] + start + k * step
+                    total[site] += (
+                        table[words[uint64(at)]]
+                        + table[words[uint64(at + step)]]
+                        + table[words[uint64(at + 2 * step)]]
+                        + table[words[uint64(at + 3 * step)]]
+                    )
+            for k in range(count - count % 4, count):
+                for site in range(len(some)):
+                    total[site] += table[words[uint64(some[site] + start + k * step)]]
 
 
 @kernel

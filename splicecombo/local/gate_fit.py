@@ -23,7 +23,7 @@ class _Rule(NamedTuple):
     genome, a fixed one would pass so many sites that a scan took twice as long."""
 
 
-_SIGNAL = _Rule(1e-4, (0.002, 0.01))
+_SIGNAL = _Rule(1e-4, (0.002, 0.01), 0.04)
 _NEAR = _Rule(4e-4, (0.004, 0.025), 0.2)
 _FADE = _Rule(3e-4, _NEAR.lost)
 GATE_BLOCKS = ("markov", "motifs", "composition")

@@ -24,9 +24,12 @@ _EDGES = {
     ACCEPTOR: (-150, -90, -50, -38, -28, -18, -8, -3, 10, 45, 90, 140, 200),
 }
 _UNITS = 32
-_SCREENED_OUT = 0.04
-"""The share of true sites that do not reach the hidden layer."""
-_EPOCHS = 10
+_SCREENED_OUT = (0.04, 0.08)
+"""Bounds on the share of true sites that do not reach the hidden layer."""
+_ABOVE_AVERAGE = 0.5
+"""In a genome, those that do have this much more than an average candidate's log-odds.
+So a compact one, which gains little from the network, spends little on it."""
+_EPOCHS = (7,) * FOLDS + (11,)
 _BATCH = 512
 _MIN_STEPS = 200
 _RATE = 0.01
@@ -71,7 +74,10 @@ def fit_networks(sample: Sample, features: Features, seed: int | None) -> list[N
     )
     slopes = line.coef_[0] / spread
     screen = np.append(slopes, line.intercept_[0] - slopes @ mean).astype(np.float32)
-    threshold = float(np.quantile(screened[sample.true], _SCREENED_OUT))
+    threshold, highest = np.quantile(screened[sample.true], _SCREENED_OUT).tolist()
+    if np.ptp(false := weights[~sample.true]):
+        average = np.log(sample.true.sum() / false.sum())
+        threshold = float(np.clip(average + _ABOVE_AVERAGE, threshold, highest))
 
     # Local case-control sampling (Fithian and Hastie 2014): draw easy cases less
     # often, and shift the log-odds by what that does to the ratio of the classes.
@@ -82,9 +88,9 @@ def fit_networks(sample: Sample, features: Features, seed: int | None) -> list[N
     offset = (screened + if_true - if_false).astype(np.float32)
 
     random, networks = np.random.default_rng(seed), []
-    for fold in range(FOLDS + 1):
+    for fold, epochs in enumerate(_EPOCHS):
         learner = _Learner(sample, standard, offset, random)
-        learner.train(mass * (sample.folds != fold))
+        learner.train(epochs * mass * (sample.folds != fold))
         networks.append(Network(screen, threshold, *learner.export(mean, spread)))
     return networks
 
@@ -118,8 +124,8 @@ class _Learner:
         self.weights = Weights(*(array.astype(np.float32) for array in start))
 
     def train(self, mass: np.ndarray) -> None:
-        """Learn from cases that are drawn in proportion to `mass`."""
-        steps = max(int(_EPOCHS * mass.sum() / _BATCH), _MIN_STEPS)
+        """Learn from cases drawn about `mass` times each."""
+        steps = max(int(mass.sum() / _BATCH), _MIN_STEPS)
         # Evenly spaced draws give each case its due, where random ones would not.
         marks = (np.arange(steps * _BATCH) + 0.5) / (steps * _BATCH) * mass.sum()
         order = self.random.permutation(np.searchsorted(np.cumsum(mass), marks))

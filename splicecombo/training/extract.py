@@ -27,7 +27,10 @@ from splicecombo.training.windows_file import WindowSet
 log = logging.getLogger(__name__)
 
 PRESET_FALSE_RATIO = 10.0
-_HARD_FALSE = (30_000, 240_000)
+_FEWEST_FALSE = 30_000
+_MOST_FALSE = (120_000, 240_000)
+_HARD_SHARE = 0.01
+"""Of all candidates: a large genome has more kinds of false site to learn from."""
 _HARD_RATIO = 16
 _PILOT_FALSE = 40_000
 _PILOT_FLANK = 96
@@ -113,7 +116,8 @@ def _plan_hard_sample(
         )
         with threadpool_limits(1):
             gate = encoder.fit(part.codes, part.labels, part.weights, part.loci).gate()
-        count = int(np.clip(_HARD_RATIO * part.labels.sum(), *_HARD_FALSE))
+        most = np.clip(_HARD_SHARE * part.weights.sum(), *_MOST_FALSE)
+        count = int(np.clip(_HARD_RATIO * part.labels.sum(), _FEWEST_FALSE, most))
         plans[site_type] = Plan(shapes[site_type], count, True, gate.near)
     return plans, codon_counts
 

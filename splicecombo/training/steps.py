@@ -41,8 +41,9 @@ log = logging.getLogger(__name__)
 
 MIN_SITES = 50
 """The fewest true sites, and false ones, that training accepts for a site type."""
-_THIN_FALSE, _THIN_RATIO = 30_000, 2
+_THIN_FALSE, _THIN_RATIO = 30_000, 1.5
 _HARDNESS = 0.6
+_FOLD_TOLERANCE = 1e-3
 _NONE: Parameters = MappingProxyType({})
 
 Result = TypeVar("Result")
@@ -114,7 +115,7 @@ def _thin(part: Part, seed: int) -> Part:
     windows, true = part.windows, part.windows.labels
     log_odds = part.features[~true] @ slopes + part.stages.pca.mean_[-1]
     importance = windows.weights[~true] * np.exp(_HARDNESS * np.minimum(log_odds, 0))
-    size = max(_THIN_FALSE, _THIN_RATIO * int(true.sum()))
+    size = max(_THIN_FALSE, int(_THIN_RATIO * true.sum()))
     sample = PrioritySample(size, np.random.default_rng(seed))
     sample.offer(importance, lambda rows: [np.flatnonzero(~true)[rows]])
     factors, false = sample.draw()
@@ -190,7 +191,7 @@ def _fit_site_model(part: Part, seed: int) -> tuple[SiteModel, dict[str, Any]]:
     for fold in range(FOLDS):
         other = stages._replace(classifier=deepcopy(stages.classifier))
         if "warm_start" in other.classifier.get_params():
-            other.classifier.set_params(warm_start=True)
+            other.classifier.set_params(warm_start=True, tol=_FOLD_TOLERANCE)
         fit_classifier(
             other, Cases(*(column[folds[cases.rows] != fold] for column in cases))
         )
