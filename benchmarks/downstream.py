@@ -21,7 +21,6 @@ from Bio.Seq import Seq
 from splicecombo.core.dna import decode
 from splicecombo.core.transcripts import Transcript
 from splicecombo.evidence.ingest import MIN_INTRON, ingest
-from splicecombo.formats.annotations.reader import read_annotation
 from splicecombo.formats.genomes.reader import read_genome
 
 Intron = tuple[str, int, int]
@@ -94,7 +93,7 @@ def compare_augustus(
         ]
         genes = folder / "genes.gtf"
         genes.write_text(run(args.augustus, *settings, *options, fasta))
-        predicted = map(coding_part, read_annotation(genes, 0).transcripts)
+        predicted = map(coding_part, ingest(fasta, genes))
         report("AUGUSTUS", scores, introns_of(predicted), truth, truth)
 
 
@@ -118,9 +117,9 @@ def edited(
     return "".join(result)
 
 
-def miniprot_introns(output: str, folder: Path) -> set[Intron]:
+def miniprot_introns(output: str, folder: Path, genome: Path) -> set[Intron]:
     (folder / "proteins.gff").write_text(output)
-    return introns_of(read_annotation(folder / "proteins.gff", 0).transcripts)
+    return introns_of(ingest(genome, folder / "proteins.gff"))
 
 
 def minimap2_introns(output: str, _: Path) -> set[Intron]:

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from splicecombo.api import evaluate, predict, train, write_sites
+    from splicecombo.api import choose_model, evaluate, predict, train, write_sites
     from splicecombo.core.errors import InputError
     from splicecombo.core.sites import Sites
     from splicecombo.model.model import Model, load_model
@@ -16,6 +16,7 @@ __all__ = [
     "Model",
     "Sites",
     "SpliceSiteClassifier",
+    "choose_model",
     "evaluate",
     "load_model",
     "predict",

@@ -43,16 +43,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from splicecombo.analysis.explain import explain
+    from splicecombo.api import choose_model
     from splicecombo.formats.genomes.regions import read_regions
     from splicecombo.formats.output import write_table
-    from splicecombo.model.model import load_model
 
     rows = explain(
-        load_model(args.model),
+        choose_model(args.model, args.genome, args.threads),
         args.genome,
         args.sites,
         cases=args.cases,
         regions=read_regions(args.regions),
         threads=args.threads,
     )
-    write_table(args.output, rows)
+    write_table(args.output, rows, spreadsheet=True)

@@ -5,7 +5,7 @@ or read windows that are already cut (--true and --false).
 import argparse
 from typing import TYPE_CHECKING
 
-from splicecombo.cli.method_options import add_method
+from splicecombo.cli.method_options import add_genetic_code, add_method
 from splicecombo.cli.options import (
     InputPath,
     OutputPath,
@@ -43,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
     add_window_shape(parser)
     add_method(parser)
+    add_genetic_code(parser)
     parser.add_argument("--export", type=OutputPath, help="also write them as text")
     parser.add_argument(
         "--export-format",
@@ -87,7 +88,10 @@ def _read_ready_cut(args: argparse.Namespace) -> "WindowSet":
                 f"--{name.replace('_', '-')} does not go with --true and --false"
             )
     windows = read_labelled_windows(args.true, args.false, args.type, args.junction)
-    return WindowSet({args.type: windows}, Settings(args.method, args.seed))
+    return WindowSet(
+        {args.type: windows},
+        Settings.from_options(args.method, None, args.seed, {}, {}, args.genetic_code),
+    )
 
 
 def _cut_from_genome(args: argparse.Namespace) -> "WindowSet":
@@ -107,6 +111,8 @@ def _cut_from_genome(args: argparse.Namespace) -> "WindowSet":
         read_regions(args.regions),
         read_transcripts(args.transcripts),
     )
-    settings = Settings.from_options(args.method, regions, args.seed, sampling_of(args))
+    settings = Settings.from_options(
+        args.method, regions, args.seed, sampling_of(args), {}, args.genetic_code
+    )
     labels = label_genome(args.genome, transcripts, settings)
     return extract_windows(args.genome, labels, args.type, args.threads)

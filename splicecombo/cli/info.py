@@ -5,6 +5,7 @@ import json
 
 from splicecombo.cli.options import OutputPath, model_source
 from splicecombo.core.errors import InputError
+from splicecombo.model.built_in import BUILT_IN
 
 EXAMPLES = """examples:
   splicecombo info human
@@ -14,7 +15,7 @@ EXAMPLES = """examples:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "model", type=model_source, help="a model file, or arabidopsis, fly or human"
+        "model", type=model_source, help=f"a model file, or {', '.join(BUILT_IN)}"
     )
     parser.add_argument(
         "--json", action="store_true", help="give the whole card as JSON"

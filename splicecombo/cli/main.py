@@ -18,7 +18,7 @@ from splicecombo.core.outcome import outcome_first
 from splicecombo.formats.output import check_outputs, discard_partial_outputs
 
 COMMANDS = {
-    "train": "learn a model from a genome and its known genes",
+    "train": "learn a model from a genome, with or without known genes",
     "predict": "find donor and acceptor sites in a genome",
     "evaluate": "compare predicted sites with an annotation",
     "info": "describe a model",
@@ -36,11 +36,10 @@ COMMANDS = {
     "merge": "join the predictions of shards",
 }
 EXAMPLES = """examples:
-  splicecombo predict --genome genome.fa --model human -o sites.bed
+  splicecombo predict --genome genome.fa -o sites.bed
   splicecombo train --genome genome.fa --annotation genes.gff3 -o model.npz
   splicecombo predict --help
 """
-_REPORT_AS_THEY_GO = ("train", "extract", "pca", "cbr", "svm", "refine")
 _SECONDS_TO_STOP = 1
 
 
@@ -74,7 +73,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     log = logging.getLogger("splicecombo")
     log.handlers = [message_handler(args.command)]
     log.setLevel(logging.INFO)
-    with nullcontext() if args.command in _REPORT_AS_THEY_GO else outcome_first(log):
+    is_watched = args.command == "train" and sys.stderr.isatty()
+    with nullcontext() if is_watched else outcome_first(log):
         return _run(args, log)
 
 

@@ -22,6 +22,15 @@ def add_method(parser: argparse.ArgumentParser, repeatable: bool = False) -> Non
     )
 
 
+def add_genetic_code(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--genetic-code",
+        type=bounded(int, 1, 33),
+        metavar="N",
+        help="NCBI's number for it, such as 6 for ciliates (default: recognised)",
+    )
+
+
 def add_pca_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("PCA (methods default and paper)")
     exclusive = group.add_mutually_exclusive_group()

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from splicecombo.model.built_in import BUILT_IN
+from splicecombo.model.built_in import AUTO, BUILT_IN
 
 
 class InputPath(type(Path())):  # type: ignore[misc]
@@ -40,21 +40,31 @@ def add_genome(parser: argparse.ArgumentParser, required: bool = True) -> None:
         type=InputPath,
         required=required,
         metavar="FILE",
-        help="FASTA, GenBank or EMBL; plain or compressed",
+        help="FASTA, 2bit, GenBank, EMBL or GFF3 with FASTA; plain or compressed",
     )
 
 
 def model_source(text: str) -> Path | str:
     """Keep a built-in model's name as text; `./human` is a file."""
-    return text if text.lower() in BUILT_IN else InputPath(text)
+    return text if text.lower() in (AUTO, *BUILT_IN) else InputPath(text)
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         type=model_source,
-        required=True,
-        help="a model file, or a built-in model: arabidopsis, fly or human",
+        default=AUTO,
+        help=f"a model file, or a built-in model: {', '.join(BUILT_IN)} (default: "
+        "auto, which takes a built-in model that fits or else learns from the genome)",
+    )
+
+
+def add_save_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--save-model",
+        type=OutputPath,
+        metavar="FILE",
+        help="also write the model that was used, so that it need not be learnt again",
     )
 
 

@@ -9,6 +9,7 @@ from splicecombo.cli.options import (
     add_no_context,
     add_output,
     add_regions,
+    add_save_model,
     add_threads,
     bounded,
 )
@@ -16,8 +17,10 @@ from splicecombo.cli.site_options import add_format, checked_format
 from splicecombo.cli.window_options import add_window_shape
 from splicecombo.core.errors import InputError
 from splicecombo.core.outcome import outcome
+from splicecombo.model.built_in import AUTO
 
 EXAMPLES = """examples:
+  splicecombo predict --genome genome.fa -o sites.bed
   splicecombo predict --genome genome.fa --model human -o sites.bed
   splicecombo predict --genome genome.fa --model model.npz --min-probability 0 \\
       -o sites.tsv
@@ -28,6 +31,7 @@ EXAMPLES = """examples:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_genome(parser, required=False)
     add_model(parser)
+    add_save_model(parser)
     add_regions(parser)
     add_format(parser)
     parser.add_argument(
@@ -65,21 +69,26 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _scan(args: argparse.Namespace) -> None:
-    from splicecombo.api import CHUNK_SIZE, load_model, predict, write_sites
+    from splicecombo.api import CHUNK_SIZE, predict, write_sites
 
     if args.type or args.junction is not None:
         raise InputError("--type and --junction go with --windows")
-    format, model = checked_format(args), load_model(args.model)
+    format = checked_format(args)
     prediction = predict(
         args.genome,
-        model,
+        args.model,
         min_probability=args.min_probability,
         regions=args.regions,
         context=args.context,
         threads=args.threads,
         chunk_size=args.chunk_size or CHUNK_SIZE,
     ).for_format(format)
-    written = write_sites(args.output, prediction, model, format)
+    model, written = (
+        prediction.model,
+        write_sites(args.output, prediction, None, format),
+    )
+    if args.save_model:
+        model.save(args.save_model)
     cutoff = prediction.min_probability
     limit = f"probability {cutoff:g} or more"
     if format == "spsc":
@@ -101,6 +110,8 @@ def _score_windows(args: argparse.Namespace) -> None:
             "--windows lists every window in a table: it takes no --regions, "
             "--min-probability or --format"
         )
+    if args.model == AUTO:
+        raise InputError("windows are too short to tell their species; give --model")
     model = load_model(args.model)
     if not args.type and len(model.sites) > 1:
         raise InputError("say with --type whether the windows are donors or acceptors")
@@ -113,4 +124,6 @@ def _score_windows(args: argparse.Namespace) -> None:
         for k, p in zip(windows.source, chances, strict=True)
     )
     write_table(args.output, [("name", "type", "probability"), *rows], spreadsheet=True)
+    if args.save_model:
+        model.save(args.save_model)
     outcome.info("Scored %s windows", f"{len(windows):,}")

@@ -36,8 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from splicecombo.formats.annotations.bed import read_transcripts
     from splicecombo.model.model import load_model
-    from splicecombo.training.pipeline import finish_model
+    from splicecombo.training.pipeline import Job, finish_model
 
     model, transcripts = load_model(args.model), read_transcripts(args.transcripts)
-    model = finish_model(model, args.genome, transcripts, args.context, args.threads)
-    model.save(args.output)
+    job = Job(args.genome, args.context, args.threads)
+    finish_model(job, model, transcripts).save(args.output)

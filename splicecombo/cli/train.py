@@ -1,5 +1,6 @@
-"""Learn a model from a genome and its known genes. This runs ingest, extract, pca, cbr,
-svm and refine, and gives the same model as they do.
+"""Learn a model from a genome, with or without known genes or junctions.
+
+With them, this gives the same model as ingest, extract, pca, cbr, svm and refine.
 """
 
 import argparse
@@ -7,6 +8,7 @@ import argparse
 from splicecombo.cli.annotation_options import add_annotation
 from splicecombo.cli.method_options import (
     add_cbr_options,
+    add_genetic_code,
     add_method,
     add_pca_options,
     add_svm_options,
@@ -23,6 +25,7 @@ from splicecombo.cli.options import (
 from splicecombo.cli.window_options import add_sampling, sampling_of
 
 EXAMPLES = """examples:
+  splicecombo train --genome genome.fa -o model.npz
   splicecombo train --genome genome.fa --annotation genes.gff3 -o model.npz
   splicecombo train --genome genome.fa --annotation SJ.out.tab -o model.npz
   splicecombo train --genome genome.fa --annotation genes.gtf --regions chr1,chr3 \\
@@ -32,9 +35,10 @@ EXAMPLES = """examples:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_genome(parser)
-    add_annotation(parser)
+    add_annotation(parser, required=False)
     add_regions(parser)
     add_method(parser)
+    add_genetic_code(parser)
     add_no_context(parser, "learn no context stage")
     add_seed(parser)
     add_threads(parser)
@@ -54,6 +58,7 @@ def run(args: argparse.Namespace) -> None:
         method=args.method,
         regions=args.regions,
         context=args.context,
+        genetic_code=args.genetic_code,
         seed=args.seed,
         threads=args.threads,
         ingest_options={"min_intron": args.min_intron, "min_reads": args.min_reads},

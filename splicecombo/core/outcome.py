@@ -14,15 +14,28 @@ outcome = logging.getLogger("splicecombo.outcome")
 def outcome_first(log: logging.Logger) -> Iterator[None]:
     """Hold a logger's messages, then give failures, the outcome, warnings and notes."""
 
-    def rank(record: logging.LogRecord) -> int:
-        return -(logging.ERROR - 1 if record.name == outcome.name else record.levelno)
+    def rank(record: logging.LogRecord) -> tuple[bool, bool, int]:
+        return (
+            record.levelno < logging.ERROR,
+            record.name != outcome.name,
+            -record.levelno,
+        )
 
-    handlers, held = log.handlers, BufferingHandler(sys.maxsize)
-    log.handlers = [held]
+    with holding(log) as records:
+        try:
+            yield
+        finally:
+            records.sort(key=rank)
+
+
+@contextmanager
+def holding(log: logging.Logger) -> Iterator[list[logging.LogRecord]]:
+    """Keep a logger's messages in a list, and pass on what is in it at the end."""
+    before, held = (log.handlers, log.propagate), BufferingHandler(sys.maxsize)
+    log.handlers, log.propagate = [held], False
     try:
-        yield
+        yield held.buffer
     finally:
-        log.handlers = handlers
-        for record in sorted(held.buffer, key=rank):
-            for handler in handlers:
-                handler.handle(record)
+        log.handlers, log.propagate = before
+        for record in held.buffer:
+            log.callHandlers(record)

@@ -25,6 +25,8 @@ class Scope(NamedTuple):
     false_sites: str
     """`sequences`, or `genes` for only the known genes among those spans."""
     locus_size: int
+    signature: tuple[float, ...] = ()
+    """Of the sequence there, to tell whether another genome is like it."""
 
 
 class Settings(NamedTuple):

@@ -1,6 +1,6 @@
 """Scan a genome: stream its contigs through the model, in order."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from splicecombo.core.progress import with_progress
 from splicecombo.core.regions import Regions
 from splicecombo.core.sites import Sites
 from splicecombo.core.strand import Strand
+from splicecombo.core.words import Positions
 from splicecombo.local.scorer import Candidates
 from splicecombo.model.model import Model
 from splicecombo.scan.batches import (
@@ -25,6 +26,9 @@ from splicecombo.scan.batches import (
     pack_batches,
 )
 from splicecombo.scan.strand import pass_gates, score_and_link, site_strengths
+
+Folds = Callable[[Batch, bool, Positions], np.ndarray]
+"""Gives the folds of positions on a strand, for a model that has fold scorers."""
 
 
 class Scored(NamedTuple):
@@ -45,6 +49,7 @@ def scan_genome(
     threads: int = 1,
     context: bool = True,
     chunk_size: int = CHUNK_SIZE,
+    folds: Folds | None = None,
 ) -> Iterator[Sites]:
     """Yield the sites of whole contigs, a few contigs at a time, in input order.
 
@@ -55,7 +60,7 @@ def scan_genome(
     if not context:
         model = model._replace(context=None)
     batches = genome_batches(model, contigs, regions, chunk_size)
-    scan = partial(_scan_batch, model, cutoff)
+    scan = partial(_scan_batch, model, cutoff, folds)
     scanned = ordered_map(scan, batches, threads)
     parts: list[Sites] = []
     for sites in scanned:
@@ -88,7 +93,7 @@ def genome_batches(
     return with_progress(batches, "Scanning", "b", lambda batch: batch.bases)
 
 
-def score_batch(model: Model, batch: Batch) -> list[Scored]:
+def score_batch(model: Model, batch: Batch, folds: Folds | None = None) -> list[Scored]:
     """Score a batch; return the forward and then the reverse strand."""
     context = model.context
     shape = None if context is None else context.shape
@@ -96,7 +101,8 @@ def score_batch(model: Model, batch: Batch) -> list[Scored]:
     def score(reverse: bool) -> Scored:
         strand, stretches = Strand.read(batch.codes, reverse), batch.stretches(reverse)
         passed = pass_gates(model, strand, strand.find_candidates())
-        sites, linked = score_and_link(model, strand, passed, shape, stretches)
+        fold_of = None if folds is None else partial(folds, batch, reverse)
+        sites, linked = score_and_link(model, strand, passed, shape, stretches, fold_of)
         return Scored(sites, linked, None, strand)
 
     strands = [score(False), score(True)]
@@ -111,11 +117,13 @@ def score_batch(model: Model, batch: Batch) -> list[Scored]:
     return strands
 
 
-def _scan_batch(model: Model, cutoff: float, batch: Batch) -> Sites:
+def _scan_batch(
+    model: Model, cutoff: float, folds: Folds | None, batch: Batch
+) -> Sites:
     """Return a batch's sites in no order, with a name for each piece."""
     listed = []
     for reverse, (scored, _, _, strand) in zip(
-        (False, True), score_batch(model, batch), strict=True
+        (False, True), score_batch(model, batch, folds), strict=True
     ):
         probability = sigmoid(scored.log_odds)
         rows = np.flatnonzero(probability >= cutoff)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +13,16 @@ from splicecombo.core.dna import Contig
 from splicecombo.core.errors import InputError
 from splicecombo.core.labels import Label
 from splicecombo.core.regions import WHOLE, merge_spans, within
+from splicecombo.core.signature import WordTally
 from splicecombo.core.sites import ACCEPTOR, DONOR
 from splicecombo.core.transcripts import Span, Transcript
 from splicecombo.core.windows import FOLDS
 from splicecombo.core.words import Positions
 from splicecombo.formats.genomes.reader import read_genome
+from splicecombo.genefinder.genetic_code import CodeTally
 from splicecombo.model.settings import Scope, Settings
 from splicecombo.scan.batches import Batch, Piece, cut_pieces
+from splicecombo.scan.sample import sample_genome
 
 Key = tuple[str, str, bool]
 """A contig, a site type, and whether the strand is the reverse one."""
@@ -38,7 +42,7 @@ _NONE = np.empty(0, np.int64)
 
 class Labels:
     """The sites of every isoform are true. Other candidates in scope are false, unless
-    they are listed as `unknown` or `added` to the true ones. All else is unknown.
+    they are `added` to the true ones. All else is unknown.
     """
 
     def __init__(
@@ -46,7 +50,6 @@ class Labels:
         transcripts: Sequence[Transcript],
         settings: Settings,
         added: Offsets = _NO_SITES,
-        unknown: Offsets = _NO_SITES,
     ) -> None:
         assert settings.scope is not None, "settle_scope comes first"
         self.settings, self.scope = settings, settings.scope
@@ -55,12 +58,13 @@ class Labels:
             for reverse, other in ((False, "minus"), (True, "plus"))
             if settings.strand != other
         ]
+        self.known = transcripts
         self.transcripts = _by_contig(transcripts)
         self._spans: dict[str, list[Span]] = {name: [] for name in self.transcripts}
         for name, start, end in self.scope.spans:
             self._spans.setdefault(name, []).append((start, end))
         self.number = {name: k for k, name in enumerate(self._spans)}
-        self._unknown, self.true = unknown, site_offsets(transcripts)
+        self.true = site_offsets(transcripts)
         for key, offsets in added.items():
             self.true[key] = np.union1d(self.true.get(key, _NONE), offsets)
 
@@ -104,15 +108,13 @@ class Labels:
     ) -> NDArray[np.uint8]:
         """Return the `Label` of each position on one strand of a batch."""
         labels = np.full(len(batch.codes) + 1, Label.UNKNOWN, np.uint8)
-        listed = (Label.UNKNOWN, self._unknown), (Label.TRUE, self.true)
         if reverse in self.strands:
             pieces = zip(batch.names, batch.low, batch.high, batch.shift, strict=True)
             for name, low, high, shift in pieces:
                 labels[low - shift : high - shift] = Label.FALSE
-                for label, offsets in listed:
-                    sites = offsets.get((name, site_type, reverse), _NONE)
-                    inside = sites[slice(*np.searchsorted(sites, (low, high)))]
-                    labels[inside - shift] = label
+                sites = self.true.get((name, site_type, reverse), _NONE)
+                inside = sites[slice(*np.searchsorted(sites, (low, high)))]
+                labels[inside - shift] = Label.TRUE
         return labels[::-1] if reverse else labels
 
     def locus(self, contig: np.ndarray | int, offset: np.ndarray | int) -> np.ndarray:
@@ -129,16 +131,6 @@ class Labels:
 
     def folds(self, batch: Batch, reverse: bool, positions: Positions) -> np.ndarray:
         return self.locus(*self.place(batch, reverse, positions)) % FOLDS
-
-
-def label_genome(
-    genome: Path, transcripts: Sequence[Transcript], settings: Settings
-) -> Labels:
-    """Settle what the settings leave to the data, and return the labels."""
-    settings = settle_scope(settings, transcripts, read_genome(genome))
-    return Labels(
-        transcripts, settings._replace(genetic_code=settings.genetic_code or 1)
-    )
 
 
 def site_offsets(transcripts: Iterable[Transcript]) -> dict[Key, NDArray[np.int64]]:
@@ -163,21 +155,25 @@ def check_dinucleotides(site_type: str, found: int, annotated: int) -> None:
         )
 
 
-def settle_scope(
-    settings: Settings, transcripts: Sequence[Transcript], contigs: Iterable[Contig]
-) -> Settings:
-    """Put the annotated sequences in scope, and settle `false_sites="auto"`.
+def label_genome(
+    genome: Path, transcripts: Sequence[Transcript], settings: Settings
+) -> Labels:
+    """Put the annotated sequences in scope, and settle the settings left to the data.
 
     Where only a few genes are known, the sequence between them is full of real sites
     that are not annotated, so false sites are taken from the known genes alone.
     """
     by_contig, regions = _by_contig(transcripts), settings.chosen_regions
     whole: dict[str, list[Span]] = {}
-    selected = contigs if regions is None else regions.select(contigs)
-    for name, length in map(_size, selected):
+    words, code, contigs = WordTally(), CodeTally(), read_genome(genome)
+    for name, codes in contigs if regions is None else regions.select(contigs):
         if name in by_contig:
             spans = [WHOLE] if regions is None else regions.spans_of(name)
-            whole[name] = _intersect(spans, [(0, length)])
+            whole[name] = _intersect(spans, [(0, len(codes))])
+            for start, end in whole[name]:
+                words.add(codes[start:end])
+            code.add(codes, by_contig[name])
+        del codes  # or two chromosomes would be held while the next is read
     genes = {k: _intersect(v, _gene_spans(by_contig[k])) for k, v in whole.items()}
     if not _bases(genes):
         place = "the genome" if regions is None else "the regions"
@@ -192,13 +188,32 @@ def settle_scope(
         is_sparse = _bases(genes) < _SPARSE_COVER * _bases(whole)
         is_sparse &= len(introns) < _SPARSE_INTRONS
         false_sites = "genes" if is_sparse else "sequences"
-    size = int(np.clip(_bases(genes) // _LOCI, *_LOCUS_SIZES))
     listed = [[name, *span] for name, spans in whole.items() for span in spans]
-    return settings._replace(scope=Scope(listed, false_sites, size))
+    scope = Scope(listed, false_sites, _locus_size(_bases(genes)), words.signature())
+    genetic_code = settings.genetic_code or code.recognise()
+    return Labels(
+        transcripts, settings._replace(scope=scope, genetic_code=genetic_code)
+    )
 
 
-def _size(contig: Contig) -> tuple[str, int]:
-    return contig.name, len(contig.codes)
+def sample_scope(
+    genome: Path, settings: Settings, bases: int
+) -> tuple[Settings, list[Piece]]:
+    """Put a random sample of the genome in scope; return that sample too."""
+    regions = settings.chosen_regions
+    sample = sample_genome(read_genome(genome), regions, bases, settings.seed)
+    spans = [
+        [name, *span]
+        for name, pieces in groupby(sample, lambda piece: piece.name)
+        for span in merge_spans((piece.low, piece.high) for piece in pieces)
+    ]
+    size = _locus_size(sum(len(piece.codes) for piece in sample) // 2)
+    signature = WordTally(piece.codes for piece in sample).signature()
+    return settings._replace(scope=Scope(spans, "sequences", size, signature)), sample
+
+
+def _locus_size(bases_in_genes: int) -> int:
+    return int(np.clip(bases_in_genes // _LOCI, *_LOCUS_SIZES))
 
 
 def _bases(spans: dict[str, list[Span]]) -> int:

@@ -26,7 +26,6 @@ class GeneModel(NamedTuple):
     """Sorted."""
     doubtful: bool = False
     """The file leaves open whether its gaps are introns, so their motifs decide."""
-    gene: str = ""
 
 
 class JunctionRow(NamedTuple):

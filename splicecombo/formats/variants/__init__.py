@@ -1,1 +1,0 @@
-"""Variants in, and their scores out."""

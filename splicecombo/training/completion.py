@@ -1,0 +1,120 @@
+"""Measure how complete the labels are, and fill in the sites that they miss.
+
+If a share c of the real sites is labelled, a site that is real with probability p is
+labelled with probability c * p (Elkan and Noto 2008). The surest sites are all real,
+so the share of them that is labelled is c.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.isotonic import IsotonicRegression
+
+from splicecombo.core.regions import Regions
+from splicecombo.core.sites import ACCEPTOR, DONOR
+from splicecombo.formats.genomes.reader import read_genome
+from splicecombo.model.model import Model
+from splicecombo.scan.genome import scan_genome
+from splicecombo.training.labels import Key, Labels, Offsets
+
+COMPLETE = 0.92
+"""Labels that cover this share of the sites are taken as they are."""
+_FLOOR = 0.001
+_SUREST = 0.3
+"""The surest sites are the first to hold this share of the labelled ones."""
+_SURE = 0.99
+"""The share of those that complete annotations hold."""
+_SPOT_CHECKS, _SPOT = 8, 4_000_000
+
+
+class Calls(NamedTuple):
+    """A model's plausible sites in the labels' scope, in runs of one key."""
+
+    keys: list[Key]
+    bounds: np.ndarray
+    offset: np.ndarray
+    probability: np.ndarray
+    labelled: np.ndarray
+
+    def completeness(self) -> float:
+        """Return the share of the real sites that is labelled."""
+        hits = np.cumsum(self.labelled[np.argsort(-self.probability, kind="stable")])
+        if not hits[-1:].any():
+            return 0.0
+        surest = int(np.searchsorted(hits, _SUREST * hits[-1]))
+        return min(float(hits[surest]) / (surest + 1) / _SURE, 1.0)
+
+    def chances_if_unlabelled(self) -> np.ndarray:
+        """Return the probability that each site is real, given that it has no label."""
+        share, pooled = self.completeness(), np.log(self.probability).round(4)
+        labelled = IsotonicRegression().fit_transform(pooled, self.labelled)
+        real = np.minimum(labelled / share, _SURE)
+        return (1 - share) * real / (1 - share * real)
+
+    def draw(self, chances: np.ndarray, seed: int) -> Offsets:
+        """Call each site true with its chance. A cut-off would do as well for ranking,
+        but the model that learnt from it would be too sure of itself."""
+        drawn = np.random.default_rng(seed).random(len(chances)) < chances
+        runs = zip(self.keys, pairwise(self.bounds), strict=True)
+        return {key: self.offset[a:b][drawn[a:b]] for key, (a, b) in runs}
+
+
+def call_sites(
+    model: Model, genome: Path, labels: Labels, spans: Iterable[list], threads: int
+) -> Calls:
+    """Scan spans of the genome, and look each plausible site up in the labels.
+
+    A model that learnt from them must have its fold scorers, or it would rank the
+    labelled sites above others that are as real.
+    """
+    wanted = defaultdict(list)
+    for name, start, end in spans:
+        wanted[name].append((start, end))
+    found = scan_genome(
+        model,
+        read_genome(genome),
+        min_probability=_FLOOR,
+        regions=Regions(wanted),
+        threads=threads,
+        folds=labels.folds,
+    )
+    keys, runs = (
+        [],
+        [(np.empty(0, np.int64), np.empty(0, np.float32), np.empty(0, bool))],
+    )
+    for sites in found:
+        sites = sites.select(np.isin(sites.reverse, labels.strands))
+        group = 4 * sites.contig.astype(np.int64) + 2 * sites.is_donor + sites.reverse
+        order = np.argsort(group, kind="stable")
+        groups, firsts = np.unique(group[order], return_index=True)
+        for number, rows in zip(
+            groups.tolist(), np.split(order, firsts)[1:], strict=True
+        ):
+            key = (
+                sites.names[number >> 2],
+                DONOR if number & 2 else ACCEPTOR,
+                bool(number & 1),
+            )
+            labelled = np.isin(sites.offset[rows], labels.true.get(key, ()))
+            keys.append(key)
+            runs.append((sites.offset[rows], sites.probability[rows], labelled))
+    bounds = np.cumsum([len(run[0]) for run in runs])
+    return Calls(keys, bounds, *map(np.concatenate, zip(*runs, strict=True)))
+
+
+def spot_checks(spans: list[list]) -> list[list]:
+    """Return a few evenly spread parts of the spans, or all of them if that is few."""
+    total = sum(end - start for _, start, end in spans)
+    if total <= 2 * _SPOT_CHECKS * _SPOT:
+        return spans
+    spots, passed, period = [], 0, total // _SPOT_CHECKS
+    for name, start, end in spans:
+        for low in range(start - passed % period, end, period):
+            if low + _SPOT > start:
+                spots.append([name, max(low, start), min(low + _SPOT, end)])
+        passed += end - start
+    return spots

@@ -1,1 +1,0 @@
-"""What a variant does to splicing."""
