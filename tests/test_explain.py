@@ -82,6 +82,14 @@ def test_partners_are_the_annotated_neighbours(trained, data, tmp_path):
         assert np.mean(right) > 0.9
 
 
+def test_regions_that_match_nothing_are_refused(data, held_out, tmp_path, capfd):
+    files = "--genome", data / "test.fa.gz", "--sites", data / "sites.tsv"
+    regions = f"{next(iter(held_out))},chr99"
+    options = "--model", "arabidopsis", "--regions", regions, "-o", tmp_path / "why"
+    assert main(["explain", *map(str, files + options)]) == 1
+    assert "'chr99'" in capfd.readouterr().err
+
+
 def test_info_gives_the_card(trained, tmp_path, capfd):
     trained.save(tmp_path / "model.npz")
     assert main(["info", str(tmp_path / "model.npz"), "--json"]) == 0

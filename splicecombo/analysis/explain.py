@@ -10,6 +10,8 @@ import numpy as np
 from splicecombo.core.contig_names import ContigMatcher
 from splicecombo.core.errors import InputError
 from splicecombo.core.forms import sigmoid
+from splicecombo.core.jit import kernel
+from splicecombo.core.outcome import outcome
 from splicecombo.core.parallel import ordered_map
 from splicecombo.core.regions import Regions
 from splicecombo.core.sites import ACCEPTOR, AG, DONOR, dinucleotide_start
@@ -62,7 +64,9 @@ def explain(
     matcher = ContigMatcher(wanted)
 
     def tasks() -> Iterator[tuple[Batch, list[Predictions]]]:
-        for batch in genome_batches(model, read_genome(genome), Regions(spans)):
+        contigs = read_genome(genome)
+        contigs = contigs if regions is None else regions.select(contigs)
+        for batch in genome_batches(model, contigs, Regions(spans)):
             yield batch, [wanted[str(matcher.match(name))] for name in batch.names]
 
     yield COLUMNS
@@ -74,7 +78,7 @@ def explain(
         yield from (row for site in rows for row in site)
     if not tally["explained"]:
         raise InputError(f"no site lies on its dinucleotide in {genome}", sites)
-    log.info("Explained %s sites", f"{tally['explained']:,}")
+    outcome.info("Explained %s sites", f"{tally['explained']:,}")
     if skipped := sum(len(v.offset) for v in wanted.values()) - tally["explained"]:
         log.info(f"  Skipped {skipped:,} that are repeated or lie on no GT, GC or AG")
 
@@ -158,30 +162,39 @@ def _positions(
 def _nearest_cases(
     cases: CaseBase, features: np.ndarray, count: int
 ) -> Iterator[list[Row]]:
-    queries, points = (
-        (features - cases.centre) @ cases.projection,
-        cases.points * cases.step,
+    queries = ((features - cases.centre) @ cases.projection / cases.step).astype(
+        np.float32
     )
-    squares = (queries**2).sum(1)[:, None] - 2 * queries @ points.T + (points**2).sum(1)
-    count = min(count, len(points))
-    for distances, near in zip(
-        squares, np.argpartition(squares, count - 1)[:, :count], strict=True
-    ):
-        near = near[np.argsort(distances[near], kind="stable")]
-        alike = similarity(
-            np.sqrt(np.maximum(distances[near], 0)), cases.alpha
-        ).tolist()
+    points = cases.points.astype(np.float32)
+    near = np.empty((len(queries), min(count, len(points))), np.intp)
+    _closest(queries @ points.T, (points**2).sum(1) / 2, near)
+    distances = np.linalg.norm(queries[:, None] - points[near], axis=2) * cases.step
+    order = np.argsort(distances, kind="stable")
+    near, distances = (np.take_along_axis(a, order, 1) for a in (near, distances))
+    columns = (
+        np.where(cases.labels, "true", "false")[near],
+        similarity(distances, cases.alpha),
+        np.array(cases.names, object)[cases.source[near]],
+        cases.offset[near],
+        np.where(cases.reverse, "-", "+")[near],
+    )
+    for site in zip(*(column.tolist() for column in columns), strict=True):
         yield [
-            (
-                *("case", rank + 1, str(cases.labels[k]).lower(), alike[rank], None),
-                *(
-                    cases.names[cases.source[k]],
-                    cases.offset[k],
-                    "+-"[int(cases.reverse[k])],
-                ),
-            )
-            for rank, k in enumerate(near)
+            ("case", rank, label, alike, None, *place)
+            for rank, (label, alike, *place) in enumerate(zip(*site, strict=True), 1)
         ]
+
+
+@kernel
+def _closest(products: np.ndarray, half_squares: np.ndarray, near: np.ndarray) -> None:
+    """Fill each query's row of `near`, given its dot product with every point."""
+    for query in range(len(near)):
+        best, worst = np.full(near.shape[1], np.inf, np.float32), 0
+        for point in range(len(half_squares)):
+            remoteness = half_squares[point] - products[query, point]
+            if remoteness < best[worst]:
+                best[worst], near[query, worst] = remoteness, point
+                worst = int(best.argmax())
 
 
 class _Links:

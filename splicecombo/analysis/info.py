@@ -37,6 +37,8 @@ def describe_in_words(model: Model) -> Iterator[str]:
         "Settings": f"{settings or 'the defaults'}; seed {card['seed']}",
         "Made by": f"SpliceCombo {card['version']}",
         "Trained on": _source(card),
+        "Learnt": card.get("learnt", "from labels taken as complete")
+        + f"; genetic code {card['genetic_code'] or 1}",
     }
     for site_type, part in card["sites"].items():
         windows, (upstream, downstream) = card["windows"][site_type], part["flanks"]
@@ -53,6 +55,8 @@ def describe_in_words(model: Model) -> Iterator[str]:
 
     yield ""
     yield f"What to expect, from held-out sites (default cut-off: {model.cutoff}):"
+    if card.get("estimated_labels"):
+        yield "(Against estimated labels, so these are no measure of the truth.)"
     yield f"{'type':<10}{'cut-off':>8}{'precision':>11}{'recall':>8}"
     for site_type, figures in card["expected"].items():
         for cutoff, rates in figures["cutoffs"].items():

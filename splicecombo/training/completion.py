@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 from sklearn.isotonic import IsotonicRegression
 
 from splicecombo.core.regions import Regions
@@ -24,10 +25,10 @@ from splicecombo.training.labels import Key, Labels, Offsets
 COMPLETE = 0.92
 """Labels that cover this share of the sites are taken as they are."""
 _FLOOR = 0.001
-_SUREST = 0.3
-"""The surest sites are the first to hold this share of the labelled ones."""
-_SURE = 0.99
-"""The share of those that complete annotations hold."""
+_SUREST, _SURE = 0.4, 0.99
+"""Of the best sites, down to the first share of the real ones, the second are real."""
+_LIKELY = 0.7
+_SHARPENING = 1.5
 _SPOT_CHECKS, _SPOT = 8, 4_000_000
 
 
@@ -40,25 +41,31 @@ class Calls(NamedTuple):
     probability: np.ndarray
     labelled: np.ndarray
 
-    def completeness(self) -> float:
+    def completeness(self, depth: float = _SUREST) -> float:
         """Return the share of the real sites that is labelled."""
         hits = np.cumsum(self.labelled[np.argsort(-self.probability, kind="stable")])
         if not hits[-1:].any():
             return 0.0
-        surest = int(np.searchsorted(hits, _SUREST * hits[-1]))
+        surest = int(np.searchsorted(hits, depth * hits[-1]))
         return min(float(hits[surest]) / (surest + 1) / _SURE, 1.0)
 
     def chances_if_unlabelled(self) -> np.ndarray:
         """Return the probability that each site is real, given that it has no label."""
-        share, pooled = self.completeness(), np.log(self.probability).round(4)
+        pooled = np.log(self.probability).round(4)
         labelled = IsotonicRegression().fit_transform(pooled, self.labelled)
-        real = np.minimum(labelled / share, _SURE)
-        return (1 - share) * real / (1 - share * real)
+        # Too high a share would mark down every sure site, and too low a one only mark
+        # up the few doubtful ones. So this errs low, by reaching further down the list.
+        real = np.minimum(labelled / max(self.completeness(_LIKELY), 1e-9), _SURE)
+        return np.maximum(real - labelled, 0) / (1 - np.minimum(labelled, _SURE))
 
     def draw(self, chances: np.ndarray, seed: int) -> Offsets:
-        """Call each site true with its chance. A cut-off would do as well for ranking,
-        but the model that learnt from it would be too sure of itself."""
-        drawn = np.random.default_rng(seed).random(len(chances)) < chances
+        """Call each site true at random, by chances that are sharpened a little.
+
+        A model that learnt from a plain cut-off would be too sure of itself, and one
+        that learnt from plain draws, which follow no gene, not sure enough.
+        """
+        noise = np.random.default_rng(seed).logistic(size=len(chances))
+        drawn = chances > expit(noise / _SHARPENING)
         runs = zip(self.keys, pairwise(self.bounds), strict=True)
         return {key: self.offset[a:b][drawn[a:b]] for key, (a, b) in runs}
 

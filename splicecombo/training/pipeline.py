@@ -100,7 +100,9 @@ def self_train(job: Job, settings: Settings, known: Sequence[Transcript] = ()) -
         source = (
             f"from the genome, and labels that cover about {share:.0%} of its sites"
         )
-    return _noted(job.fit(labels), source, completeness=round(share, 3))
+    return _noted(
+        job.fit(labels), source, estimated_labels=True, completeness=round(share, 3)
+    )
 
 
 def unlearnable(cause: Unlearnable, genome: Path) -> InputError:
@@ -143,7 +145,7 @@ def _completed(job: Job, labels: Labels, local_model: Callable[[], Model]) -> Mo
     whole = settings._replace(scope=labels.scope._replace(false_sites="sequences"))
     model = job.fit(Labels(labels.known, whole, added))
     source = f"from labels that cover about {share:.0%} of the sites, completed"
-    return _noted(model, source, completeness=round(share, 3))
+    return _noted(model, source, estimated_labels=True, completeness=round(share, 3))
 
 
 def _try_self_training(job: Job, labels: Labels) -> Model | None:
@@ -173,7 +175,9 @@ def _adapt(job: Job, settings: Settings, cause: Unlearnable) -> Model:
         outcome.info(f"Kept the built-in model {teacher.name}, which fits: {reason}")
         return teacher
     return _noted(
-        job.fit(labels), f"by adapting the built-in model {teacher.name}: {reason}"
+        job.fit(labels),
+        f"by adapting the built-in model {teacher.name}: {reason}",
+        estimated_labels=True,
     )
 
 
