@@ -6,25 +6,40 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from splicecombo.api import choose_model, evaluate, predict, train, write_sites
     from splicecombo.core.errors import InputError
+    from splicecombo.core.introns import Introns
     from splicecombo.core.sites import Sites
+    from splicecombo.intron_api import audit, filter_junctions, find_introns, rank_sites
     from splicecombo.model.model import Model, load_model
     from splicecombo.stages.classifier import SpliceSiteClassifier
+    from splicecombo.variants.api import score_variants
 
 __version__ = "0.2.0"
 __all__ = [
     "InputError",
+    "Introns",
     "Model",
     "Sites",
     "SpliceSiteClassifier",
+    "audit",
     "choose_model",
     "evaluate",
+    "filter_junctions",
+    "find_introns",
     "load_model",
     "predict",
+    "rank_sites",
+    "score_variants",
     "train",
     "write_sites",
 ]
 
-_HOMES = {"InputError": "core.errors", "SpliceSiteClassifier": "stages.classifier"}
+_HOMES = {
+    "InputError": "core.errors",
+    "SpliceSiteClassifier": "stages.classifier",
+    "score_variants": "variants.api",
+} | dict.fromkeys(
+    ("Introns", "audit", "filter_junctions", "find_introns", "rank_sites"), "intron_api"
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from splicecombo.core.dna import Contig
 from splicecombo.core.errors import InputError
 from splicecombo.core.regions import Regions
 from splicecombo.core.sites import Sites
+from splicecombo.core.tables import data_frame
 from splicecombo.core.transcripts import Span
 from splicecombo.formats.sites.choices import MIN_PROBABILITIES
 from splicecombo.formats.sites.provenance import Provenance
@@ -53,6 +54,10 @@ class Prediction(Iterator[Sites]):
     def __next__(self) -> Sites:
         self._stepped = self._stepped or self._scan()
         return next(self._stepped)
+
+    def to_pandas(self) -> Any:
+        """Return the site table as a `pandas.DataFrame`."""
+        return data_frame(sites.columns() for sites in self)
 
     def for_format(self, format: str) -> "Prediction":
         """Return a fresh copy whose default cut-off is the one a format needs."""
