@@ -18,6 +18,7 @@ from splicecombo.formats.output import check_files
 from splicecombo.formats.sites.choices import side_files
 from splicecombo.formats.sites.provenance import Provenance
 from splicecombo.formats.tables import Table
+from splicecombo.model.built_in import AUTO
 from splicecombo.model.model import Model
 from splicecombo.scan.introns import FLOOR, require_both_types, scan_introns
 from splicecombo.scan.prediction import Prediction
@@ -79,7 +80,7 @@ class FoundIntrons:
 
 def find_introns(
     genome: Any,
-    model: Model | File,
+    model: Model | File = AUTO,
     *,
     min_probability: float | None = None,
     regions: File | None = None,
@@ -101,8 +102,8 @@ def find_introns(
 
 def filter_junctions(
     genome: Any,
-    model: Model | File,
     junctions: File,
+    model: Model | File = AUTO,
     *,
     min_probability: float = CUTOFF,
     threads: int = 1,
@@ -123,7 +124,7 @@ def filter_junctions(
 
 
 def rank_sites(
-    sequence: Any, model: Model | File, *, strand: str = "+", every: bool = False
+    sequence: Any, model: Model | File = AUTO, *, strand: str = "+", every: bool = False
 ) -> "RankedSites":
     """Return the plausible sites of an exon or a gene, best first; it can `draw` them.
 
@@ -141,7 +142,7 @@ def rank_sites(
 def audit(
     genome: File,
     annotation: "Annotations",
-    model: Model | File,
+    model: Model | File = AUTO,
     *,
     regions: File | None = None,
     threshold: float = 0.001,

@@ -13,6 +13,9 @@
 @SPLICECOMBO@ introns
 --genome genome
 --model @MODEL@
+#if $save_model
+    --save-model used.npz
+#end if
 @REGIONS@
 --format $output_format
 #if str($min_probability)
@@ -40,6 +43,7 @@
             <option value="minimap2">Junction list for minimap2</option>
         </param>
         <param argument="--min-probability" type="float" min="0" max="1" optional="true" label="Lowest probability to report" help="If empty, 0.1; but 0.01 for AUGUSTUS and 0.5 for GeneMark-ET. Enter 0 to evaluate the model afterwards."/>
+        <param argument="--save-model" type="boolean" checked="false" label="Also save the model that was used"/>
     </inputs>
     <outputs>
         <data name="introns" format="tabular" label="@JOB@: introns as @FORMAT_NAME@, from @MODEL_NAME@">
@@ -57,6 +61,9 @@
         </data>
         <data name="augustus_config" format="txt" from_work_dir="introns.out.cfg" label="@JOB@: AUGUSTUS extrinsic configuration">
             <filter>output_format == 'augustus'</filter>
+        </data>
+        <data name="used_model" format="npz" from_work_dir="used.npz" label="@JOB@: model (binary)">
+            <filter>save_model</filter>
         </data>
     </outputs>
     <tests>

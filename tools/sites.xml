@@ -59,6 +59,7 @@ mv plot.$picture plot
     </outputs>
     <tests>
         <test expect_num_outputs="2">
+            <expand macro="arabidopsis_model"/>
             <conditional name="given">
                 <param name="source" value="paste"/>
                 <param name="sequence" value="TTCTCTTTTCCCTGCAGGATCCAAGGTAAGTATC"/>

@@ -60,8 +60,8 @@ def run(args: argparse.Namespace) -> None:
     check_files([args.output, *filter(None, [args.scores])], [])
     filtered = filter_junctions(
         args.genome,
-        args.model,
         args.junctions,
+        args.model,
         min_probability=args.min_probability,
         threads=args.threads,
     )

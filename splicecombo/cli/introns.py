@@ -11,6 +11,7 @@ from splicecombo.cli.options import (
     add_model,
     add_output,
     add_regions,
+    add_save_model,
     add_threads,
     bounded,
 )
@@ -27,6 +28,7 @@ EXAMPLES = """examples:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_genome(parser)
     add_model(parser)
+    add_save_model(parser)
     add_regions(parser)
     parser.add_argument(
         "--format",
@@ -60,6 +62,8 @@ def run(args: argparse.Namespace) -> None:
         threads=args.threads,
     )
     written, model = introns.write(args.output, format), introns.scan.model
+    if args.save_model:
+        model.save(args.save_model)
     outcome.info(
         f"Found {written['introns']:,} introns with probability "
         f"{max(introns.cutoff(format), FLOOR):g} or more, on {written['sequences']:,} "

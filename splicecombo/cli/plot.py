@@ -25,11 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from splicecombo.analysis.region import plot_region
-    from splicecombo.model.model import load_model
+    from splicecombo.api import choose_model
 
     plot_region(
         args.output,
-        load_model(args.model),
+        choose_model(args.model, args.genome),
         args.genome,
         args.region,
         args.annotation,

@@ -31,9 +31,9 @@ def draw_sites(path: Path, sites: Table, lengths: Mapping[str, int]) -> None:
     tables = [
         sites.select(np.flatnonzero(sites["contig"] == n)[:_MAX_DRAWN]) for n in shown
     ]
-    lines = [min(own["rank"].max(initial=1), _MAX_SPELT) + 1 for own in tables]
+    lines = [min(own["rank"].max(initial=3), _MAX_SPELT) + 1 for own in tables]
     heights = [height for count in lines for height in (1.6, _LINE * count)]
-    with saved_figure(path, 10, sum(heights) + 0.9 * len(shown) + 0.3) as figure:
+    with saved_figure(path, 10, sum(heights) + len(shown) + 0.3) as figure:
         panels = figure.subplots(len(heights), height_ratios=heights).reshape(-1, 2)
         for (track, text), own, count, name in zip(
             panels, tables, lines, shown, strict=True
@@ -57,7 +57,7 @@ def _draw_track(axes: Axes, sites: Table) -> None:
         rows = sites["type"] == site_type
         x, y = sites["offset"][rows], heights[rows]
         axes.vlines(x, 0, y, colour, linewidth=0.8)
-        axes.plot(x, y, "o", color=colour, markersize=3.5, clip_on=False)
+        axes.plot(x, y, "o", color=colour, ms=3.5, clip_on=False, in_layout=False)
         for rank, point in enumerate(zip(x[:_MAX_SPELT], y, strict=False), 1):
             axes.annotate(
                 _tag(site_type, rank),
