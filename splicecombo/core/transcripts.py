@@ -20,6 +20,8 @@ class Transcript(NamedTuple):
     """Sorted by position, on either strand."""
     cds: Span | None = None
     """From the first coding base to the last, introns included."""
+    gene: str = ""
+    """The symbol or ID of its gene, where the annotation gives one."""
 
     @property
     def is_junction(self) -> bool:

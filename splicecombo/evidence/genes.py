@@ -54,7 +54,9 @@ def check_models(
                     inside = [c for c in coding if run[0][0] <= c[0] < run[-1][1]]
                 cds = _cds(inside, run, strand)
                 result.transcripts.append(
-                    Transcript(contig.name, model.name, strand, tuple(run), cds)
+                    Transcript(
+                        contig.name, model.name, strand, tuple(run), cds, model.gene
+                    )
                 )
     introns = {
         (a[1], b[0], t.strand) for t in result.transcripts for a, b in pairwise(t.exons)

@@ -98,8 +98,10 @@ def test_real_introns_equal_those_of_gffutils(tmp_path):
     assert introns_of(transcripts) == expected
     for name in ("known.bed", "known.bed.gz"):
         write_transcripts(tmp_path / name, transcripts)
-        assert read_transcripts(tmp_path / name) == transcripts
-        assert ingest(TEST_DATA / "test.fa.gz", tmp_path / name) == transcripts
+        assert read_transcripts(tmp_path / name) == without_genes(transcripts)
+        assert ingest(TEST_DATA / "test.fa.gz", tmp_path / name) == without_genes(
+            transcripts
+        )
 
 
 @pytest.mark.parametrize(
@@ -313,7 +315,7 @@ def test_fuzzed_files_are_read_soundly_or_refused(tmp_path, seed):
             assert edges == sorted(set(edges))
             assert 0 <= edges[0] < edges[-1] <= 1000
         write_transcripts(tmp_path / "again.bed", transcripts)
-        assert read_transcripts(tmp_path / "again.bed") == transcripts
+        assert read_transcripts(tmp_path / "again.bed") == without_genes(transcripts)
 
     def check_genome(path):
         assert all(contig.codes.max() <= 4 for contig in read_genome(path))
@@ -326,3 +328,8 @@ def test_fuzzed_files_are_read_soundly_or_refused(tmp_path, seed):
                 reader(path)
                 accepted += 1
     assert accepted > 50
+
+
+def without_genes(transcripts):
+    """BED12 has no column for the gene."""
+    return [transcript._replace(gene="") for transcript in transcripts]

@@ -24,7 +24,7 @@ def read_transcripts(path: Path) -> list[Transcript]:
         for line, fields in skip_titles(rows, path)[1]:
             if len(fields) < 12 or fields[5] not in ("+", "-"):
                 raise InputError(_WAY_OUT, path, line)
-            contig, name, strand, exons, coding, _ = parse_bed12(fields, path, line)
+            contig, name, strand, exons, coding, *_ = parse_bed12(fields, path, line)
             cds = coding[0][:2] if coding else None
             transcripts.append(Transcript(contig, name, strand, tuple(exons), cds))
     if not transcripts:
@@ -35,7 +35,7 @@ def read_transcripts(path: Path) -> list[Transcript]:
 def write_transcripts(path: Path, transcripts: Iterable[Transcript]) -> None:
     """Write one line a transcript, in the order given."""
     with open_output(path) as stream:
-        for contig, name, strand, exons, cds in transcripts:
+        for contig, name, strand, exons, cds, _ in transcripts:
             start, end = exons[0][0], exons[-1][1]
             thick = cds or (start, start)
             sizes = ",".join([str(right - left) for left, right in exons])

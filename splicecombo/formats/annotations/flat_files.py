@@ -84,6 +84,8 @@ def _transcripts(
         return
     names = (feature.qualifiers.get(key) for key in _NAME_QUALIFIERS)
     name = " ".join(next(filter(None, names), [f"{feature.type}{number}"])[0].split())
+    genes = feature.qualifiers.get("gene") or feature.qualifiers.get("locus_tag", [""])
+    gene = " ".join(genes[0].split())
     doubtful = len(local) < len(parts) or "trans_splicing" in feature.qualifiers
     # A step back crosses the origin of a circle, or is spliced in trans. But on a
     # linear record, steps back throughout are a writer's slip.
@@ -112,7 +114,7 @@ def _transcripts(
         )
         sign = "+" if strand > 0 else "-"
         yield GeneModel(
-            str(record.id), name, sign, exons, coding, doubtful or len(runs) > 1
+            str(record.id), name, sign, exons, coding, doubtful or len(runs) > 1, gene
         )
 
 

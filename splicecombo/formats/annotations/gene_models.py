@@ -26,6 +26,7 @@ class GeneModel(NamedTuple):
     """Sorted."""
     doubtful: bool = False
     """The file leaves open whether its gaps are introns, so their motifs decide."""
+    gene: str = ""
 
 
 class JunctionRow(NamedTuple):

@@ -5,10 +5,12 @@ type and wherever its line is, so no hierarchy is built.
 """
 
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
+from urllib.parse import unquote
 
 from splicecombo.core.errors import InputError
 from splicecombo.formats.annotations.gene_models import (
@@ -64,6 +66,7 @@ def _tag(names: str) -> re.Pattern[str]:
 
 _PARENT, _ID = _tag("Parent"), _tag("ID")
 _GENE_ID, _TRANSCRIPT_ID = _tag("gene_id"), _tag("transcript_id")
+_SYMBOL, _NAME = _tag("gene_name|gene_symbol|gene"), _tag("Name")
 _HINT_SOURCE, _READS = _tag("src"), _tag("mult|read_count")
 # Other ways to name a transcript: GFF2's group, JGI's name, and a bare word.
 _GROUPS = (
@@ -101,6 +104,9 @@ class GffReader:
         self._groups: dict[_Key, Group] = {}
         self._heads: dict[_Key, list[Feature]] = defaultdict(list)
         """Gene and transcript rows; their last item is the hash of their source."""
+        self._symbols: dict[_Key, str] = {}
+        """The gene that the rows of a gene or a transcript name."""
+        self._parents: dict[_Key, str] = {}
         self._orphans: list[tuple[str, str, str, str, Feature]] = []
         self._introns: list[JunctionRow] = []
         self._faults: list[tuple[_Key, int, InputError]] = []
@@ -132,6 +138,7 @@ class GffReader:
             name = names[0] if names else f"{fields[2].strip()}{line}"
             head = (start, end, role, 0, line, hash(fields[1]))
             self._heads[contig, strand, gene, name].append(head)
+            self._note_gene((contig, strand, gene, name), attributes, role)
             return None
         # Most rows name the same parent as the last, in the same words.
         words, on_contig, on_strand, groups = self._last
@@ -206,6 +213,7 @@ class GffReader:
             # RefSeq's alignments are those of the transcripts that it annotates.
             aside = role == MATCH_PART or (role == MATCH and group.source == "RefSeq")
             models = evidence if aside else matches if role == MATCH else genes
+            symbol = self._gene_of(key)
             twice = uses[contig, gene, name] > 1
             for exons, coding, doubtful in transcripts_of(
                 group, heads or [], twice, found.mended
@@ -213,7 +221,9 @@ class GffReader:
                 # An aligner may give the strand of the read, and not of the gene.
                 sign = UNSTRANDED if group.aligned and not coding else strand
                 models.append(
-                    GeneModel(contig.strip(), name, sign, exons, coding, doubtful)
+                    GeneModel(
+                        contig.strip(), name, sign, exons, coding, doubtful, symbol
+                    )
                 )
         if genes or matches or evidence or self._introns:
             found.formats.add("GFF or GTF")
@@ -223,6 +233,22 @@ class GffReader:
             yield from self._introns
         elif unread := len(evidence) + len(self._introns):
             found.skipped["alignments and lone introns beside gene models"] += unread
+
+    def _note_gene(self, key: _Key, attributes: str, role: int) -> None:
+        symbol = _value(_SYMBOL, attributes)
+        if role == GENE:
+            symbol = symbol or _value(_NAME, attributes) or key[3]
+        elif role == TRANSCRIPT and not symbol:
+            self._parents[key] = _value(_PARENT, attributes).split(",")[0]
+        if symbol:
+            self._symbols[key] = sys.intern(unquote(symbol))
+
+    def _gene_of(self, key: _Key) -> str:
+        """Return a transcript's gene by its symbol, or else by its ID."""
+        contig, strand, gene, _ = key
+        parent = self._parents.get(key, "")
+        inherited = self._symbols.get((contig, strand, "", parent))
+        return self._symbols.get(key) or inherited or gene or unquote(parent)
 
     def _place_orphans(self) -> None:
         """Give a feature without a parent to the gene or transcript round it."""
@@ -292,6 +318,8 @@ class GffReader:
         if key not in self._groups:
             self.epoch += 1
             self._groups[key] = Group(source, attributes, self.epoch)
+            if key not in self._symbols:
+                self._note_gene(key, attributes, EXON)
         return self._groups[key]
 
     def _adopt(
