@@ -1,0 +1,1 @@
+"""Variants in, and their scores out."""
