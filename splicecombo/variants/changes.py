@@ -25,14 +25,7 @@ from splicecombo.variants.neighbourhoods import (
     Neighbourhoods,
 )
 from splicecombo.variants.strength import Scored, Strengths
-from splicecombo.variants.usage import (
-    MINOR_STRENGTH,
-    WEAKEST,
-    WEIGHTS,
-    Nearby,
-    Weights,
-    usage,
-)
+from splicecombo.variants.usage import MINOR_STRENGTH, WEAKEST, Nearby, usage
 
 _GONE = -(2**62)
 
@@ -48,11 +41,11 @@ class Changes(NamedTuple):
     ref: NDArray[np.float64]
     alt: NDArray[np.float64]
     """Its usage; 0 in a sequence that lacks the site."""
+    kept: NDArray[np.float64]
+    """ALT's usage as a share of REF's, both under the handicap."""
 
 
-def find_changes(
-    batch: Neighbourhoods, strengths: Strengths, weights: Weights = WEIGHTS
-) -> Changes:
+def find_changes(batch: Neighbourhoods, strengths: Strengths) -> Changes:
     """Score a batch. `base` is zero-based on the forward strand of each contig."""
     ref, alt, edits, known = batch.oriented()
     whole = np.array([[batch.flank, len(ref.codes) - batch.flank + 1]])
@@ -64,7 +57,7 @@ def find_changes(
     lengths = edits[:, END] - edits[:, START] + edits[:, ALT_END] - edits[:, ALT_START]
     room = int(lengths.max()) + 2 * batch.reach
     rows = int(lengths.sum()) + 4 * (batch.distance + 2) * len(edits)
-    kinds = np.int32, np.bool_, np.int64, np.bool_, np.float64, np.float64
+    kinds = np.int32, np.bool_, np.int64, np.bool_, *[np.float64] * 3
     changes = Changes._make(np.empty(rows, kind) for kind in kinds)
     count = _compare(
         edits,
@@ -72,7 +65,6 @@ def find_changes(
         np.searchsorted(known[:, EDIT], np.arange(len(edits) + 1)),
         (before, after),
         (batch.distance, batch.changed, batch.reach),
-        weights,
         (Nearby.with_room(room), Nearby.with_room(room), np.empty(room, np.bool_)),
         changes,
     )
@@ -193,7 +185,6 @@ def _compare(
     first_known: np.ndarray,
     scored: tuple[tuple[Scored, ...], ...],
     spans: tuple[int, int, int],
-    weights: Weights,
     work: tuple[Nearby, Nearby, np.ndarray],
     changes: Changes,
 ) -> int:
@@ -216,16 +207,17 @@ def _compare(
                     paired[twin] = True
                 if low <= base < high:
                     changes.base[count], changes.known[count] = base, ref.known[kind, k]
-                    changes.ref[count] = usage(ref, kind, k, weights)
-                    value = usage(alt, kind, twin, weights) if twin >= 0 else 0.0
-                    changes.alt[count] = value
+                    old = usage(ref, kind, k)
+                    new = usage(alt, kind, twin) if twin >= 0 else (0.0, 0.0)
+                    changes.ref[count], changes.alt[count] = old[0], new[0]
+                    changes.kept[count] = new[1] / old[1]
                     count += 1
             for k in range(alt.size[kind]):
                 base = alt.position[kind, k] + kind - 1
                 if not paired[k] and low <= base < high + _shift(edit):
                     changes.base[count] = _base_in_ref(base, kind, edit)
                     changes.known[count], changes.ref[count] = alt.known[kind, k], 0.0
-                    changes.alt[count] = usage(alt, kind, k, weights)
+                    changes.alt[count], changes.kept[count] = usage(alt, kind, k)[0], 1
                     count += 1
             changes.edit[first:count], changes.is_acceptor[first:count] = number, kind
     return count

@@ -7,21 +7,21 @@ from splicecombo.core.jit import kernel
 from splicecombo.formats.variants.scores import EFFECTS, SCALE, Effect
 from splicecombo.variants.changes import Changes
 
-SURE_USAGE = 0.7
-"""A site without annotation counts as fully used from this REF usage on."""
+SURE_USAGE = 0.8
+"""A site without annotation is taken to be in use from this REF usage on."""
 
 
 def strongest(changes: Changes, positions: np.ndarray, mask: bool) -> NDArray[np.int32]:
     """Return an `Effect` for each edit and each of `EFFECTS`, all 0 if there is none.
 
     `positions` are the edits' zero-based POS. A gain is the rise in usage. A loss is
-    the share of the site's usage that goes: a site that is known to be used can lose
-    it all, however weak the model finds it.
+    the share of the site's usage that goes, times the chance that it was in use: an
+    annotated site can lose it all, however weak the model finds it.
     """
     rise = changes.alt - changes.ref
-    used = np.maximum(changes.ref, np.where(changes.known, 1e-300, SURE_USAGE))
+    in_use = np.where(changes.known, 1, np.minimum(changes.ref / SURE_USAGE, 1))
     is_loss = rise < 0
-    score = np.where(is_loss, -rise / used, np.maximum(rise, 0))
+    score = np.where(is_loss, in_use * (1 - changes.kept), rise)
     if mask:
         score[is_loss != changes.known] = 0
     slot = len(EFFECTS) * changes.edit + 2 * ~changes.is_acceptor + is_loss

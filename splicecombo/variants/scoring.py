@@ -187,7 +187,7 @@ class VariantScores:
                 (job.edit.start, job.edit.end),
                 self._inputs.distance,
                 distance,
-                *changes[1:],
+                *changes[1:-1],
                 [t for t in transcripts if t.strand == strand],
             )
         draw_variant(Path(path), drawn)

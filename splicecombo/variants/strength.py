@@ -13,10 +13,21 @@ from numpy.typing import NDArray
 from splicecombo.core.sites import DONOR, GC, SITE_TYPES
 from splicecombo.core.strand import Strand
 from splicecombo.core.words import WORD, Positions
-from splicecombo.local.gate import Tier
+from splicecombo.local.gate import Gate, Tier
 from splicecombo.local.scorer import LocalScorer
 from splicecombo.model.model import Model
 from splicecombo.scan.strand import score_strand
+
+HOPELESS_SIGNAL = -5.0
+"""No flanks rescue a weaker splice signal, so it is the whole strength."""
+LOCAL_SHARE = 0.55
+"""The full local model's part in a strength; the rest is the gate's linear score."""
+LOCAL_FROM = (0.0, 2.0)
+"""That part grows from none at the first linear strength to all at the second. The
+local model is flat among hopeless sites, which the linear score still ranks."""
+EXON_WORDS, INTRON_WORDS = -0.35, 0.4
+"""Added shares of the gate's flank scores. Exonic words mostly tell of coding, which
+marks a true site but does not make one."""
 
 
 class Scored(NamedTuple):
@@ -31,30 +42,13 @@ class Strengths:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._tiers: dict[str, Tier] = {
-            site_type: part.scorer.gate.near
+        self._tiers = {
+            site_type: _tiers(part.scorer.gate, site_type)
             for site_type, part in model.sites.items()
             if isinstance(part.scorer, LocalScorer)
         }
-        self.flank = max(
-            _flank(self._tiers[site_type]) if site_type in self._tiers else model.flank
-            for site_type in model.sites
-        )
+        self.flank = max(model.flank, WORD)
         """How far from a junction a base can change its strength."""
-
-    def score(self, strand: Strand, site_type: str, positions: Positions) -> Scored:
-        """Score candidates that have `flank` bases on each side."""
-        part = self._model.sites.get(site_type)
-        if part and site_type == DONOR and not part.gc_donors:
-            positions = positions[strand.motifs(site_type, positions) != GC]
-        if not (part and len(positions)):
-            return Scored(positions[:0], np.empty(0))
-        if site_type in self._tiers:
-            log_odds = self._tiers[site_type].log_odds(strand.words, positions)
-        else:
-            found = score_strand(self._model, strand, {site_type: positions})[0]
-            log_odds = found.local_log_odds.astype(np.float64)
-        return Scored(positions, log_odds - math.log(part.prior / (1 - part.prior)))
 
     def within(self, strand: Strand, spans: np.ndarray) -> tuple[Scored, ...]:
         """Score the donors and the acceptors in sorted, disjoint (start, end) rows."""
@@ -63,10 +57,41 @@ class Strengths:
             positions = candidates[site_type]
             edges = np.r_[0, np.searchsorted(positions, spans.ravel()), len(positions)]
             inside = np.repeat(np.arange(len(edges) - 1) % 2 == 1, np.diff(edges))
-            scored.append(self.score(strand, site_type, positions[inside]))
+            scored.append(self._score(strand, site_type, positions[inside]))
         return tuple(scored)
 
+    def _score(self, strand: Strand, site_type: str, positions: Positions) -> Scored:
+        part = self._model.sites.get(site_type)
+        if part is None:
+            return Scored(positions[:0], np.empty(0))
+        if site_type == DONOR and not part.gc_donors:
+            positions = positions[strand.motifs(site_type, positions) != GC]
+        average = math.log(part.prior / (1 - part.prior))
 
-def _flank(tier: Tier) -> int:
-    first, count, step = tier.segments[tier.segments[:, 1] > 0].T
-    return int(max(-first.min(), (first + (count - 1) * step).max() + WORD))
+        def local(some: Positions) -> NDArray[np.float64]:
+            found = score_strand(self._model, strand, {site_type: some})[0]
+            return found.local_log_odds.astype(np.float64) - average
+
+        if site_type not in self._tiers:  # The papers' methods have no gate.
+            return Scored(positions, local(positions))
+        signal, near, flanks = self._tiers[site_type]
+        strength = signal.log_odds(strand.words, positions) - average
+        hopeful = np.flatnonzero(strength > HOPELESS_SIGNAL)
+        some = positions[hopeful]
+        linear = near.log_odds(strand.words, some) - average
+        rows = np.flatnonzero(linear > LOCAL_FROM[0])
+        share = np.interp(linear[rows], LOCAL_FROM, (0, LOCAL_SHARE))
+        linear[rows] += share * (local(some[rows]) - linear[rows])
+        strength[hopeful] = linear + flanks.log_odds(strand.words, some)
+        return Scored(positions, strength)
+
+
+def _tiers(gate: Gate, site_type: str) -> tuple[Tier, Tier, Tier]:
+    """Return the gate's two tiers, and what the words beside the signal add."""
+    segments, tables = gate.near.segments, gate.near.tables
+    flank = ~(segments[:, None] == gate.signal.segments).all(2).any(1)
+    # A word is scored by its last bases, so it may start just before the junction.
+    downstream = segments[:, 0] >= -WORD // 2
+    weights = np.where(downstream == (site_type == DONOR), INTRON_WORDS, EXON_WORDS)
+    weighted = np.round(tables * weights[:, None]).astype(np.int16)
+    return gate.signal, gate.near, Tier(segments[flank], weighted[flank], 0.0, 0)

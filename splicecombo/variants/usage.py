@@ -2,6 +2,7 @@
 
 A site shares its exon's end with its rivals, in proportion to their odds. The exon is
 included if those together, and the partners at its other end, are strong enough.
+docs/variants.md says how the constants were chosen.
 """
 
 import math
@@ -25,22 +26,14 @@ LONG_EXON = (220, 320)
 REACH = max(RIVAL_DISTANCE[1], LONG_EXON[1])
 
 
-class Weights(NamedTuple):
-    """The constants of exon definition; docs/variants.md says how they were chosen."""
-
-    own: float = 0.87
-    partner: float = 0.96
-    intercept: float = -4.8
-    """These three turn the strengths of an exon's ends into log-odds of inclusion."""
-    unseen: float = -5.0
-    """The strength of a partner that is out of reach."""
-    unseen_known: float = 0.85
-    """The same beside an annotated site, whose exon is known to have another end."""
-    known_partner: float = -2.8
-    """Added to an annotated partner's strength."""
-
-
-WEIGHTS = Weights()
+OWN, PARTNER, INTERCEPT = 0.9, 0.8, -4.2
+"""These turn the strengths of an exon's two ends into its log-odds of inclusion."""
+UNSEEN_PARTNER = math.exp(-5.0)
+"""The odds of a partner that is out of reach."""
+ANNOTATED_PARTNER = 1.0
+"""Added beside an annotated site, whose exon is known to have another end."""
+HANDICAP = 4.5
+"""Takes a typical exon's log-odds down to where it is included half the time."""
 
 
 class Nearby(NamedTuple):
@@ -65,8 +58,11 @@ def _ramp(value: int, ends: tuple[int, int]) -> float:
 
 
 @helper
-def usage(sites: Nearby, kind: int, site: int, weights: Weights) -> float:
-    """Return the share of transcripts that are spliced at a site."""
+def usage(sites: Nearby, kind: int, site: int) -> tuple[float, float]:
+    """Return the share of transcripts spliced at a site, and that under `HANDICAP`.
+
+    The first stays near 1 while a strong exon is worn down. The second shows the wear.
+    """
     size, position, odds, known = sites
     here, other = position[kind, site], 1 - kind
     rivals = annotated = 0.0
@@ -74,13 +70,12 @@ def usage(sites: Nearby, kind: int, site: int, weights: Weights) -> float:
         near = 1 - _ramp(abs(position[kind, k] - here), RIVAL_DISTANCE)
         rivals += near * odds[kind, k]
         annotated = max(annotated, near * known[kind, k])
-    partners = math.exp(weights.unseen) + annotated * math.exp(weights.unseen_known)
+    partners = UNSEEN_PARTNER + annotated * ANNOTATED_PARTNER
     for k in range(size[other]):
         length = (position[other, k] - here) * (2 * kind - 1)
         if SHORT_EXON[0] < length < LONG_EXON[1]:
             fit = _ramp(length, SHORT_EXON) * (1 - _ramp(length, LONG_EXON))
-            if known[other, k]:
-                fit *= math.exp(weights.known_partner)
             partners += fit * odds[other, k]
-    log_odds = weights.own * math.log(rivals) + weights.partner * math.log(partners)
-    return odds[kind, site] / rivals / (1 + math.exp(-log_odds - weights.intercept))
+    log_odds = OWN * math.log(rivals) + PARTNER * math.log(partners) + INTERCEPT
+    share, against = odds[kind, site] / rivals, math.exp(-log_odds)
+    return share / (1 + against), share / (1 + against * math.exp(HANDICAP))
