@@ -25,7 +25,7 @@ from splicecombo.variants.neighbourhoods import (
     Neighbourhoods,
 )
 from splicecombo.variants.strength import Scored, Strengths
-from splicecombo.variants.usage import MINOR_STRENGTH, WEAKEST, Nearby, usage
+from splicecombo.variants.usage import TYPICAL_STRENGTH, WEAKEST, Nearby, usage
 
 _GONE = -(2**62)
 
@@ -59,13 +59,14 @@ def find_changes(batch: Neighbourhoods, strengths: Strengths) -> Changes:
     rows = int(lengths.sum()) + 4 * (batch.distance + 2) * len(edits)
     kinds = np.int32, np.bool_, np.int64, np.bool_, *[np.float64] * 3
     changes = Changes._make(np.empty(rows, kind) for kind in kinds)
+    nearby = [Nearby.with_room(room, strengths.has_both_types) for _ in range(2)]
     count = _compare(
         edits,
         known,
         np.searchsorted(known[:, EDIT], np.arange(len(edits) + 1)),
         (before, after),
         (batch.distance, batch.changed, batch.reach),
-        (Nearby.with_room(room), Nearby.with_room(room), np.empty(room, np.bool_)),
+        (*nearby, np.empty(room, np.bool_)),
         changes,
     )
     changes = Changes._make(column[:count] for column in changes)
@@ -147,7 +148,7 @@ def _take_minor(sites: Nearby, annotated: np.ndarray) -> None:
     for row in range(len(annotated)):
         kind, at = annotated[row, KIND], annotated[row, POSITION]
         if annotated[row, IS_MINOR] and _find(sites, kind, at) < 0:
-            _append(sites, kind, at, MINOR_STRENGTH, True)
+            _append(sites, kind, at, TYPICAL_STRENGTH, True)
 
 
 @helper

@@ -47,6 +47,7 @@ class Strengths:
             for site_type, part in model.sites.items()
             if isinstance(part.scorer, LocalScorer)
         }
+        self.has_both_types = len(model.sites) == len(SITE_TYPES)
         self.flank = max(model.flank, WORD)
         """How far from a junction a base can change its strength."""
 

@@ -15,8 +15,8 @@ from splicecombo.core.jit import helper
 
 WEAKEST = -4.0
 """Weaker sites are passed over, unless they are annotated."""
-MINOR_STRENGTH = 4.0
-"""A typical site's, which stands for an annotated AT-AC site's."""
+TYPICAL_STRENGTH = 4.0
+"""Stands in for what a model cannot judge: AT-AC sites, or a type that it lacks."""
 
 RIVAL_DISTANCE = (100, 140)
 """A rival counts in full up to the first distance, and not at all from the second."""
@@ -28,10 +28,10 @@ REACH = max(RIVAL_DISTANCE[1], LONG_EXON[1])
 
 OWN, PARTNER, INTERCEPT = 0.9, 0.8, -4.2
 """These turn the strengths of an exon's two ends into its log-odds of inclusion."""
-UNSEEN_PARTNER = math.exp(-5.0)
-"""The odds of a partner that is out of reach."""
+OUT_OF_REACH = -5.0
+"""The strength of a partner that is out of reach."""
 ANNOTATED_PARTNER = 1.0
-"""Added beside an annotated site, whose exon is known to have another end."""
+"""The odds added beside an annotated site, whose exon is known to have another end."""
 HANDICAP = 4.5
 """Takes a typical exon's log-odds down to where it is included half the time."""
 
@@ -43,12 +43,15 @@ class Nearby(NamedTuple):
     position: NDArray[np.int64]
     odds: NDArray[np.float64]
     known: NDArray[np.bool_]
+    unseen: float
+    """The odds of a partner that is not listed."""
 
     @classmethod
-    def with_room(cls, sites: int) -> "Nearby":
+    def with_room(cls, sites: int, both_types: bool) -> "Nearby":
         kinds = np.int64, np.float64, np.bool_
         columns = (np.empty((2, sites), kind) for kind in kinds)
-        return cls._make([np.zeros(2, np.int64), *columns])
+        unseen = math.exp(OUT_OF_REACH if both_types else TYPICAL_STRENGTH)
+        return cls._make([np.zeros(2, np.int64), *columns, unseen])
 
 
 @helper
@@ -63,14 +66,14 @@ def usage(sites: Nearby, kind: int, site: int) -> tuple[float, float]:
 
     The first stays near 1 while a strong exon is worn down. The second shows the wear.
     """
-    size, position, odds, known = sites
+    size, position, odds, known, unseen = sites
     here, other = position[kind, site], 1 - kind
     rivals = annotated = 0.0
     for k in range(size[kind]):
         near = 1 - _ramp(abs(position[kind, k] - here), RIVAL_DISTANCE)
         rivals += near * odds[kind, k]
         annotated = max(annotated, near * known[kind, k])
-    partners = UNSEEN_PARTNER + annotated * ANNOTATED_PARTNER
+    partners = unseen + annotated * ANNOTATED_PARTNER
     for k in range(size[other]):
         length = (position[other, k] - here) * (2 * kind - 1)
         if SHORT_EXON[0] < length < LONG_EXON[1]:
