@@ -65,7 +65,7 @@ def test_the_parse_is_the_best_of_all(seed):
     def inside(start, kind, frame):
         options = [
             exon_score(start, stop, kind + 2, frame) + between(stop)
-            for stop in range(start + 1, end + 1)
+            for stop in range(start + 4 - kind, end + 1)
         ]
         for donor in (d for d in donors if d >= start + 3):
             if (score := exon_score(start, donor, kind, frame)) > -np.inf:
@@ -102,5 +102,5 @@ def test_only_what_recurs_is_hidden():
     codes = random.integers(UNKNOWN, size=(8, 3000), dtype=np.uint8)
     codes[:, 1000:1300] = codes[0, 1000:1300]
     hidden = np.array(hide_repeats([read_words(row) for row in codes])) == NO_WORD
-    assert hidden[:, 1000:1295].all()
+    assert hidden[:, 1001:1295].all()
     assert hidden[:, :950].mean() < 0.02

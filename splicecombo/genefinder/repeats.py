@@ -42,7 +42,9 @@ def _count(words: Words, bits: int, counts: np.ndarray) -> None:
 
 @kernel
 def _hide(words: Words, bits: int, counts: np.ndarray, hidden: Words) -> None:
-    until = 0
+    until = run = 0
     for at in range(len(words) - _SPAN):
-        until = at + _SPAN if counts[_slot(words, at, bits)] == _COPIES else until
+        # One hit may be a clash in the table; two in a row hardly ever are.
+        run = run + 1 if counts[_slot(words, at, bits)] == _COPIES else 0
+        until = at + _SPAN if run > 1 else until
         hidden[at] = NO_WORD if at < until else hidden[at]

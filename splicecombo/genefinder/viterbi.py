@@ -108,7 +108,7 @@ def _decode(
         np.full((3, len(pools)), _NEVER),
         np.zeros((3, len(pools)), np.int32),
     )
-    total, shade, leader = np.zeros(3), np.zeros(3), np.full(3, _NEVER)
+    total, shade, leader = np.zeros(3), np.full(3, _NEVER), np.full(3, _NEVER)
     between, last, count, donor, acceptor = 0.0, -1, 0, 0, 0
 
     def add(at: int, kind: int, frame: int, before: int, score: float, row: int) -> int:
