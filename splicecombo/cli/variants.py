@@ -76,6 +76,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from pathlib import Path
 
+    from splicecombo.api import choose_model
     from splicecombo.formats.variants.writers import choose_format
     from splicecombo.variants.api import score_variants
 
@@ -84,10 +85,11 @@ def run(args: argparse.Namespace) -> None:
         from splicecombo.plots.figures import image_format
 
         image_format(args.plot)
+    typed = filter(str.strip, "\n".join(args.variant or ()).splitlines())
     with score_variants(
         args.genome,
-        Path(args.vcf) if args.vcf else args.variant,
-        args.model,
+        Path(args.vcf) if args.vcf else typed,
+        choose_model(args.model, args.genome, args.threads),
         args.annotation,
         distance=args.distance,
         mask=args.mask,
