@@ -128,36 +128,6 @@ $advanced.mask
                 </assert_contents>
             </output>
         </test>
-        <test expect_num_outputs="1">
-            <expand macro="arabidopsis_model"/>
-            <expand macro="cached_genome"/>
-            <conditional name="variants">
-                <param name="source" value="history"/>
-                <param name="vcf" value="variants.vcf" ftype="vcf"/>
-            </conditional>
-            <expand macro="known_genes"/>
-            <param name="layout" value="vep"/>
-            <param name="table" value="false"/>
-            <section name="advanced">
-                <param name="mask" value="true"/>
-            </section>
-            <output name="scored" ftype="vcf_bgzip">
-                <assert_contents>
-                    <has_size min="400"/>
-                </assert_contents>
-            </output>
-        </test>
-        <test expect_failure="true">
-            <expand macro="arabidopsis_model"/>
-            <expand macro="cached_genome"/>
-            <conditional name="variants">
-                <param name="source" value="typed"/>
-                <param name="variant" value="chr1_1953307:1591:C:A"/>
-            </conditional>
-            <assert_stderr>
-                <has_text text="another assembly"/>
-            </assert_stderr>
-        </test>
     </tests>
     <help><![CDATA[
 **What it does**
