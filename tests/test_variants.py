@@ -14,10 +14,9 @@ from variant_tools import (
     usages,
 )
 
-from splicecombo import load_model
+from splicecombo import load_model, score_variants
 from splicecombo.formats.variants.scores import EFFECTS
 from splicecombo.variants import run
-from splicecombo.variants.api import score_variants
 from splicecombo.variants.effects import SURE_USAGE
 
 RELEASED = Path(__file__).parent / "released" / "1"
