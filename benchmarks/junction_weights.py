@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import splicecombo
-from splicecombo.analysis.pair_score import CUTOFF, Terms, score_pairs
+from splicecombo.analysis.pair_score import CUTOFF, Terms, score_pairs, support
 from splicecombo.evidence.ingest import ingest
 from splicecombo.formats.annotations.junction_file import read_junctions
 from splicecombo.formats.genomes.reader import read_genome
@@ -40,7 +40,7 @@ def aligned(data: Path) -> tuple[list[Junction], np.ndarray]:
 
 
 def cases(data: Path, work: Path, species: str) -> dict[str, np.ndarray]:
-    """Return each set's rows: the terms, the log of the reads, a label and a weight."""
+    """Return each set's rows: the terms, that for the reads, a label and a weight."""
     learnt, name, start = SPLITS[species]
     files = [data / "genomes" / f"{species}.train.{e}.gz" for e in ("fa", "gff3")]
     if not (path := work / f"{species}.val.npz").exists():
@@ -69,7 +69,7 @@ def cases(data: Path, work: Path, species: str) -> dict[str, np.ndarray]:
     sizes = np.cumsum([len(some) for some, *_ in sets.values()])
     return {
         f"{species}, {kind}": np.column_stack(
-            np.broadcast_arrays(*terms, np.log1p(count), label, mass / len(some))
+            np.broadcast_arrays(*terms, support(count), label, mass / len(some))
         )
         for (kind, (some, count, label, mass)), terms in zip(
             sets.items(), np.split(np.array(pairs.terms), sizes[:-1], 1), strict=True

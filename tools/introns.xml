@@ -42,7 +42,7 @@
             <option value="hisat2">Junction list for HISAT2</option>
             <option value="minimap2">Junction list for minimap2</option>
         </param>
-        <param argument="--min-probability" type="float" min="0" max="1" optional="true" label="Lowest probability to report" help="If empty, 0.1; but 0.01 for AUGUSTUS and 0.5 for GeneMark-ET. Enter 0 to evaluate the model afterwards."/>
+        <param argument="--min-probability" type="float" min="0" max="1" optional="true" label="Lowest probability to report" help="If empty, 0.1, or 0.5 for GeneMark-ET. Enter 0 to evaluate the model afterwards."/>
         <param argument="--save-model" type="boolean" checked="false" label="Also save the model that was used"/>
     </inputs>
     <outputs>

@@ -37,9 +37,10 @@ class Terms(NamedTuple):
     """The root of the surprise at an intron so long, beyond what is common."""
 
 
-WEIGHTS = Terms(*np.array([0.22, 0.37, -1.32, -1.08, -0.35]))
-READS_WEIGHT, INTERCEPT = 1.28, -3.23
+WEIGHTS = Terms(*np.array([0.21, 0.39, -1.18, -1.04, -0.34]))
+READS_WEIGHT, INTERCEPT = 2.0, 2.13
 
+_ENOUGH_READS = 20
 _NO_SITE, _UNJUDGED = -12.0, 3.0
 _FREE_ENDS, _FREE_SITES, _FREE_SURPRISE = 1, 4, 3
 _RIVALS = 30
@@ -63,7 +64,7 @@ class PairScores(NamedTuple):
     def probability(self, reads: np.ndarray | float = USUAL_READS) -> np.ndarray:
         """Return the chance that each is real, given so many reads."""
         log_odds = sum(w * term for w, term in zip(WEIGHTS, self.terms, strict=True))
-        log_odds = log_odds + INTERCEPT + READS_WEIGHT * np.log1p(reads)
+        log_odds = log_odds + INTERCEPT + READS_WEIGHT * support(reads)
         return (sigmoid(log_odds) * self.possible).astype(np.float32)
 
     @property
@@ -71,6 +72,11 @@ class PairScores(NamedTuple):
         """Whether what lies between the ends speaks clearly for two genes."""
         spans = zip(WEIGHTS[2:], self.terms[2:], strict=True)
         return np.sum([weight * term for weight, term in spans], 0) < _APART
+
+
+def support(reads: np.ndarray | float) -> np.ndarray:
+    """Return the term for reads. It levels off, since artefacts can have many too."""
+    return np.log((reads + 1) / (reads + _ENOUGH_READS))
 
 
 def score_pairs(

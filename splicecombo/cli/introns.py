@@ -43,8 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--min-probability",
         type=bounded(float, 0, 1),
         metavar="P",
-        help="list introns from this probability up (default: 0.1; 0.01 for augustus "
-        "and 0.5 for genemark). Use 0 for a file that evaluate is to rank",
+        help="list introns from this probability up (default: 0.1; 0.5 for genemark). "
+        "Use 0 for a file that evaluate is to rank",
     )
     add_threads(parser)
     add_output(parser, "the introns; - is standard output")

@@ -19,8 +19,8 @@ FORMATS = {
 }
 DEFAULT_CUTOFF = 0.1
 """Under a half, or no two introns that share a site could both be listed."""
-# AUGUSTUS weighs hints by their score, whereas GeneMark-ET trains on all that it gets.
-MIN_PROBABILITIES = {"augustus": 0.01, "genemark": 0.5}
+MIN_PROBABILITIES = {"genemark": 0.5}
+"""GeneMark-ET trains on its hints, so they must be sound."""
 
 
 def choose_format(path: Path, format: str | None) -> str:
