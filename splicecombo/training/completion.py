@@ -27,8 +27,8 @@ COMPLETE = 0.92
 _FLOOR = 0.001
 _SUREST, _SURE = 0.4, 0.99
 """Of the best sites, down to the first share of the real ones, the second are real."""
-_LIKELY = 0.7
-_SHARPENING = 1.5
+_LIKELY = 0.75
+_SHARPENING = 2.0
 _SPOT_CHECKS, _SPOT = 8, 4_000_000
 
 
