@@ -72,7 +72,10 @@ def some_genes(transcripts: list, share: float) -> list:
 
 
 def choices(data: Path, work: Path, names: list[str]) -> None:
-    """For each megabase, which model fits; and which would without the species' own."""
+    """For each megabase, which model fits; and which would without the species' own.
+
+    A question mark is on a last resort.
+    """
     for name in names or (*COMPACT, "human"):
         others = [model for model in built_in_models() if model.name != name]
         own, foreign = Counter(), Counter()
@@ -81,8 +84,10 @@ def choices(data: Path, work: Path, names: list[str]) -> None:
                 codes = contig.codes[contig.codes != UNKNOWN]
                 for start in range(0, len(codes) - MEGABASE + 1, MEGABASE):
                     glance = Glance([Contig("", codes[start : start + MEGABASE])])
-                    for tally, models in ((own, built_in_models()), (foreign, others)):
-                        tally[getattr(glance.best(models), "name", "none")] += 1
+                    chosen = glance.best(built_in_models())
+                    last = chosen or glance.last_resort(built_in_models())
+                    own[getattr(last, "name", "none") + "?" * (not chosen)] += 1
+                    foreign[getattr(glance.best(others), "name", "none")] += 1
         row(name, dict(own), dict(foreign))
 
 
