@@ -48,10 +48,10 @@ class Changes(NamedTuple):
 def find_changes(batch: Neighbourhoods, strengths: Strengths) -> Changes:
     """Score a batch. `base` is zero-based on the forward strand of each contig."""
     ref, alt, edits, known = batch.oriented()
-    whole = np.array([[batch.flank, len(ref.codes) - batch.flank + 1]])
+    reached = edits[:, : END + 1] + (-batch.reach, batch.reach)
     changed = edits[:, ALT_START:] + (1 - batch.changed, batch.changed)
-    before = strengths.within(ref, whole)
-    after = strengths.within(alt, changed[::-1] if batch.reverse else changed)
+    before = strengths.within(ref, reached)
+    after = strengths.within(alt, changed)
 
     # Sites of one type are two bases apart or more.
     lengths = edits[:, END] - edits[:, START] + edits[:, ALT_END] - edits[:, ALT_START]

@@ -52,12 +52,15 @@ class Strengths:
         """How far from a junction a base can change its strength."""
 
     def within(self, strand: Strand, spans: np.ndarray) -> tuple[Scored, ...]:
-        """Score the donors and the acceptors in sorted, disjoint (start, end) rows."""
+        """Score the donors and the acceptors that lie in any (start, end) row."""
         candidates, scored = strand.find_candidates(), []
         for site_type in SITE_TYPES:
             positions = candidates[site_type]
-            edges = np.r_[0, np.searchsorted(positions, spans.ravel()), len(positions)]
-            inside = np.repeat(np.arange(len(edges) - 1) % 2 == 1, np.diff(edges))
+            opened, closed = (
+                np.bincount(np.searchsorted(positions, edge), None, len(positions) + 1)
+                for edge in spans.T
+            )
+            inside = np.cumsum(opened - closed)[:-1] > 0
             scored.append(self._score(strand, site_type, positions[inside]))
         return tuple(scored)
 

@@ -241,14 +241,15 @@ class GffReader:
         elif role == TRANSCRIPT and not symbol:
             self._parents[key] = _value(_PARENT, attributes).split(",")[0]
         if symbol:
-            self._symbols[key] = sys.intern(unquote(symbol))
+            self._symbols[key] = symbol
 
     def _gene_of(self, key: _Key) -> str:
         """Return a transcript's gene by its symbol, or else by its ID."""
         contig, strand, gene, _ = key
         parent = self._parents.get(key, "")
         inherited = self._symbols.get((contig, strand, "", parent))
-        return self._symbols.get(key) or inherited or gene or unquote(parent)
+        symbol = self._symbols.get(key) or inherited or gene or parent
+        return sys.intern(" ".join(unquote(symbol).split()))
 
     def _place_orphans(self) -> None:
         """Give a feature without a parent to the gene or transcript round it."""

@@ -31,6 +31,7 @@ HEADINGS = (
 
 _TEN_FIELDS = "ALLELE|SYMBOL|DS_AG|DS_AL|DS_DG|DS_DL|DP_AG|DP_AL|DP_DG|DP_DL"
 _USAGES = "ALLELE|SYMBOL|AG_REF|AG_ALT|AL_REF|AL_ALT|DG_REF|DG_ALT|DL_REF|DL_ALT"
+_BLOCK_BYTES = 1 << 16
 _ENDINGS = {".bcf": "bcf", ".tsv": "tsv", ".txt": "tsv", ".tab": "tsv"}
 _DECIMALS = [f"{n / SCALE:.3f}" for n in range(SCALE + 1)]
 _EFFECT = Struct(f"={len(Effect._fields)}i")
@@ -99,7 +100,7 @@ def write_vep(path: Path, index: Path | None, store: Store, made_by: str) -> Non
 
 
 def write_tsv(path: Path, store: Store) -> None:
-    write_table(path, chain([HEADINGS], table_rows(store)))
+    write_table(path, chain([HEADINGS], table_rows(store)), spreadsheet=True)
 
 
 def table_rows(store: Store) -> Iterator[list]:
@@ -119,8 +120,13 @@ def table_rows(store: Store) -> Iterator[list]:
 
 def _write_lines(path: Path, lines: Iterable[bytes]) -> None:
     with open_by_ending(path) as stream:
+        held = bytearray()
         for line in lines:
-            stream.write(line)
+            held += line
+            if len(held) >= _BLOCK_BYTES:
+                stream.write(bytes(held))
+                held.clear()
+        stream.write(bytes(held))
 
 
 def _declarations(made_by: str) -> dict[str, str]:
