@@ -1,5 +1,5 @@
 <macros>
-    <token name="@TOOL_VERSION@">0.2.0</token>
+    <token name="@TOOL_VERSION@">0.3.0</token>
     <token name="@VERSION_SUFFIX@">0</token>
     <token name="@PROFILE@">26.0</token>
 
@@ -46,7 +46,7 @@ export SPLICECOMBO_FORMS='$__tool_directory__/form_wording.json' &&
     <!-- Names of outputs. A job with no input dataset has an empty on_string. -->
 
     <token name="@JOB@">${tool.name}#if $on_string# on ${on_string}#end if#</token>
-    <token name="@MODEL_NAME@">#if $model.source == 'builtin'#the ${model.species} model#else#the model “${model.file.name}”#end if#</token>
+    <token name="@MODEL_NAME@">#if $model.source == 'auto'#the automatic model#elif $model.source == 'builtin'#the ${model.species} model#else#the model “${model.file.name}”#end if#</token>
 
     <!-- Genomes. Inputs are linked under plain names, which messages then use. -->
 
@@ -187,30 +187,65 @@ if [ -f '$dataset.extra_files_path/scan.json' ]; then ln -s '$dataset.extra_file
 
     <!-- Models -->
 
+    <!-- Galaxy fills a required list with its first choice, so that one is no species. -->
+    <xml name="model_sources">
+        <when value="builtin">
+            <param name="species" type="select" label="Species" help="For a species far from these, make a model with SpliceCombo train.">
+                <option value="unset" selected="true">Choose a species</option>
+                <option value="arabidopsis">Arabidopsis thaliana</option>
+                <option value="pombe">Fission yeast (Schizosaccharomyces pombe)</option>
+                <option value="fly">Fly (Drosophila melanogaster)</option>
+                <option value="human">Human</option>
+                <option value="plasmodium">Plasmodium falciparum</option>
+                <option value="worm">Worm (Caenorhabditis elegans)</option>
+                <validator type="regex" negate="true" message="Choose a species">^unset$</validator>
+            </param>
+        </when>
+        <when value="history">
+            <param name="file" type="data" format="npz" label="Model dataset" help="The output of SpliceCombo train, refine or SVM, or a saved model."/>
+        </when>
+    </xml>
     <xml name="model">
         <conditional name="model">
-            <param name="source" type="select" label="Take the model from">
-                <option value="builtin" selected="true">The built-in models</option>
-                <option value="history">My history</option>
+            <param name="source" argument="--model" type="select" label="Model">
+                <option value="auto" selected="true">Automatic: a built-in one that fits, or else one learnt from the genome</option>
+                <option value="builtin">Built in</option>
+                <option value="history">From my history</option>
             </param>
-            <when value="builtin">
-                <param name="species" argument="--model" type="select" label="Species" help="For a species far from these, make a model with SpliceCombo train.">
-                    <option value="human">Human</option>
-                    <option value="arabidopsis">Arabidopsis thaliana</option>
-                    <option value="fly">Drosophila melanogaster</option>
-                </param>
-            </when>
-            <when value="history">
-                <param name="file" argument="--model" type="data" format="npz" label="Model" help="The output of SpliceCombo train, refine or SVM."/>
-            </when>
+            <when value="auto"/>
+            <expand macro="model_sources"/>
         </conditional>
     </xml>
+    <!-- For tools that have no genome to choose by -->
+    <xml name="named_model">
+        <conditional name="model">
+            <param name="source" argument="--model" type="select" label="Model">
+                <option value="builtin" selected="true">Built in</option>
+                <option value="history">From my history</option>
+            </param>
+            <expand macro="model_sources"/>
+        </conditional>
+    </xml>
+    <!-- Summaries call a model by its file's name. -->
     <token name="@LINK_MODEL@"><![CDATA[
 #if $model.source == 'history'
-    ln -s '$model.file' model &&
+    ln -s '$model.file' from_history &&
 #end if
     ]]></token>
-    <token name="@MODEL@">#echo 'model' if $model.source == 'history' else $model.species#</token>
+    <token name="@MODEL@">#echo $model.species if $model.source == 'builtin' else 'auto' if $model.source == 'auto' else 'from_history'#</token>
+    <xml name="save_model">
+        <param argument="--save-model" type="boolean" checked="false" label="Also save the model that was used" help="Other tools can then use a model that was learnt here, without learning it again."/>
+    </xml>
+    <token name="@SAVE_MODEL@"><![CDATA[
+#if $save_model
+    --save-model used.npz
+#end if
+    ]]></token>
+    <xml name="saved_model">
+        <data name="used_model" format="npz" from_work_dir="used.npz" label="@JOB@: model (binary)">
+            <filter>save_model</filter>
+        </data>
+    </xml>
 
     <!-- Windows -->
 
@@ -232,9 +267,9 @@ if [ -f '$dataset.extra_files_path/scan.json' ]; then ln -s '$dataset.extra_file
             <option value="minus">Minus</option>
         </param>
         <param argument="--false-ratio" type="float" min="0.01" optional="true" label="False sites for each true one" help="They are drawn uniformly. If empty, the default method takes a weighted sample rich in hard cases, and the others take 10."/>
-        <param argument="--false-sites" type="select" label="Take false sites from" help="Unannotated genes hold real sites, which must not be learnt as false.">
-            <option value="auto" selected="true">Known genes if the annotation is sparse, else whole sequences</option>
-            <option value="sequences">Whole annotated sequences</option>
+        <param argument="--false-sites" type="select" label="Take false sites from" help="Automatic estimates how many real sites the annotation misses, and fills them in.">
+            <option value="auto" selected="true">Automatic: the annotation may be partial</option>
+            <option value="sequences">Whole annotated sequences: the annotation is complete</option>
             <option value="genes">Known genes only</option>
         </param>
     </xml>
@@ -275,6 +310,14 @@ if [ -f '$dataset.extra_files_path/scan.json' ]; then ln -s '$dataset.extra_file
             <expand macro="methods"/>
         </param>
     </xml>
+    <xml name="genetic_code">
+        <param argument="--genetic-code" type="integer" min="1" max="33" optional="true" label="Genetic code" help="NCBI's number for it, such as 6 for ciliates. If empty, it is recognised from the genes or the genome."/>
+    </xml>
+    <token name="@GENETIC_CODE@"><![CDATA[
+#if str($advanced.genetic_code)
+    --genetic-code $advanced.genetic_code
+#end if
+    ]]></token>
     <xml name="pca_settings">
         <section name="pca" title="PCA settings" expanded="false" help="For the default method and Maji and Kanrar's.">
             <conditional name="keep">
@@ -439,7 +482,15 @@ $cbr.cluster
 
 The stages run in this order: ingest → extract → PCA → CBR → SVM → refine. Each takes the
 output of the one before, with its settings, and shows a summary in the dataset's details.
-*SpliceCombo train* runs all six at once and gives the same model.
+*SpliceCombo train* runs all six at once, and can also learn from a genome alone.
+    ]]></token>
+    <token name="@MODEL_HELP@"><![CDATA[
+**Which model**
+
+*Automatic* takes a built-in model if one fits the genome, and otherwise learns one from the
+genome itself. Click the result's name in the history to read which it did. It needs a whole
+genome, or at least 300 kb of it; for less, choose the species. With RNA-seq junctions or known
+genes, *SpliceCombo train* makes a better model.
     ]]></token>
     <xml name="citations">
         <creator>

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from splicecombo.stages.classifier import SpliceSiteClassifier
     from splicecombo.variants.api import score_variants
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "InputError",
     "Introns",

@@ -95,7 +95,15 @@ def test_a_tool_that_takes_a_model_names_it_in_its_output(command):
 def test_every_built_in_model_is_offered():
     models = {path.stem for path in (ROOT / "splicecombo" / "models").glob("*.npz")}
     species = MACROS.findall(".//param[@name='species'][@type]/option")
-    assert {option.get("value") for option in species} == models
+    assert {option.get("value") for option in species} == models | {"unset"}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_no_species_is_preselected(command):
+    for model in wrapper(command).iterfind("inputs//conditional[@name='model']"):
+        chosen = [option.get("value") for option in model.findall(".//*[@selected]")]
+        has_genome = command not in ("info", "sites")
+        assert chosen == ["auto" if has_genome else "builtin", "unset"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -65,6 +65,8 @@ improbable, is not GT, GC or AG, or has a much stronger site of the same type ne
 names that site, which is often the correction. An intron that seems to join two genes is
 doubtful too.
 
+@MODEL_HELP@
+
 **Output**
 
 One row for each distinct intron; positions count from 1. These are some of the columns::

@@ -113,16 +113,26 @@ $advanced.tune
             <param name="method" value="wmm,mdd"/>
             <conditional name="testing">
                 <param name="split" value="test"/>
-                <param name="test" value="windows.npz" ftype="npz"/>
+                <param name="test" value="other_windows.npz" ftype="npz"/>
             </conditional>
             <output name="metrics_json" ftype="json">
                 <assert_contents>
                     <has_text text="&quot;method&quot;: &quot;mdd&quot;"/>
-                    <has_text_matching expression="&quot;auroc&quot;: 0\.9"/>
+                    <has_text_matching expression="&quot;auroc&quot;: 0\.[89]"/>
                 </assert_contents>
             </output>
             <expand macro="picture_output" name="roc"/>
             <expand macro="picture_output" name="precision_recall"/>
+        </test>
+        <test expect_failure="true" expect_exit_code="1">
+            <param name="windows" value="windows.npz" ftype="npz"/>
+            <conditional name="testing">
+                <param name="split" value="test"/>
+                <param name="test" value="windows.npz" ftype="npz"/>
+            </conditional>
+            <assert_stderr>
+                <has_text_matching expression="\AError: .*are also training windows"/>
+            </assert_stderr>
         </test>
     </tests>
     <help><![CDATA[

@@ -56,7 +56,7 @@ ln -s '$sites' sites &&
 **What it does**
 
 Shows why the model judged a site as it did: the training cases that resemble it most, and the
-neighbouring sites that support it.
+neighbouring sites that support it. Choose the model that predicted the sites.
 
 **Output**
 

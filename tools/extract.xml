@@ -29,6 +29,7 @@
     #end if
 #end if
 --method $method
+@GENETIC_CODE@
 #if $export_format != 'none'
     --export exported --export-format $export_format
 #end if
@@ -66,6 +67,7 @@
         </param>
         <expand macro="stage_plot_choice" label="Plot sequence logos"/>
         <section name="advanced" title="Advanced settings" expanded="false">
+            <expand macro="genetic_code"/>
             <expand macro="seed"/>
         </section>
     </inputs>

@@ -86,6 +86,8 @@ genes. A minor isoform with good support is kept.
 
 A dropped junction is doubtful, not proven false, and a kept one need not be annotated.
 
+@MODEL_HELP@
+
 **Outputs**
 
 The **kept** rows, unchanged, for example for STAR's second pass. Alignments have no rows of

@@ -11,13 +11,13 @@
 $as_json
 --output description
 #if $keep_model and $model.source == 'history'
-    && cp model copy.npz
+    && cp from_history copy.npz
 #elif $keep_model
     && cp '@PACKAGE@/models/${model.species}.npz' copy.npz
 #end if
     ]]></command>
     <inputs>
-        <expand macro="model"/>
+        <expand macro="named_model"/>
         <param name="as_json" argument="--json" type="boolean" truevalue="--json" falsevalue="" checked="false" label="Describe it as JSON"/>
         <param name="keep_model" type="boolean" checked="false" label="Also copy the model to my history" help="To give a built-in model to a workflow, or to download it."/>
     </inputs>
@@ -33,6 +33,7 @@ $as_json
     </outputs>
     <tests>
         <test expect_num_outputs="2">
+            <expand macro="arabidopsis_model"/>
             <param name="keep_model" value="true"/>
             <output name="description" ftype="txt">
                 <assert_contents>

@@ -13,9 +13,7 @@
 @SPLICECOMBO@ introns
 --genome genome
 --model @MODEL@
-#if $save_model
-    --save-model used.npz
-#end if
+@SAVE_MODEL@
 @REGIONS@
 --format $output_format
 #if str($min_probability)
@@ -43,7 +41,7 @@
             <option value="minimap2">Junction list for minimap2</option>
         </param>
         <param argument="--min-probability" type="float" min="0" max="1" optional="true" label="Lowest probability to report" help="If empty, 0.1, or 0.5 for GeneMark-ET. Enter 0 to evaluate the model afterwards."/>
-        <param argument="--save-model" type="boolean" checked="false" label="Also save the model that was used"/>
+        <expand macro="save_model"/>
     </inputs>
     <outputs>
         <data name="introns" format="tabular" label="@JOB@: introns as @FORMAT_NAME@, from @MODEL_NAME@">
@@ -62,9 +60,7 @@
         <data name="augustus_config" format="txt" from_work_dir="introns.out.cfg" label="@JOB@: AUGUSTUS extrinsic configuration">
             <filter>output_format == 'augustus'</filter>
         </data>
-        <data name="used_model" format="npz" from_work_dir="used.npz" label="@JOB@: model (binary)">
-            <filter>save_model</filter>
-        </data>
+        <expand macro="saved_model"/>
     </outputs>
     <tests>
         <test expect_num_outputs="1">
@@ -75,15 +71,15 @@
             <output name="introns" ftype="tabular">
                 <metadata name="dbkey" value="araTha1"/>
                 <assert_contents>
-                    <has_line_matching expression="chr1_1953307\t4075\t4169\t\+\t0\.9\d+\tGT-AG\t.*"/>
+                    <has_line_matching expression="chr1_1953307\t4075\t4169\t\+\t[\d.]+\tGT-AG\t.*"/>
                     <not_has_text text="chr1_20700525"/>
                 </assert_contents>
             </output>
         </test>
-        <test expect_num_outputs="2">
-            <expand macro="arabidopsis_model"/>
+        <test expect_num_outputs="3">
             <expand macro="cached_genome"/>
             <param name="output_format" value="augustus"/>
+            <param name="save_model" value="true"/>
             <output name="introns" ftype="gff">
                 <assert_contents>
                     <has_line_matching expression="chr1_\d+\tSpliceCombo\tintron\t.*\tsrc=S" min="600"/>
@@ -94,6 +90,7 @@
                     <has_line line="M RM S"/>
                 </assert_contents>
             </output>
+            <expand macro="archive_output" name="used_model" summary="Found [\d,]+ introns"/>
         </test>
     </tests>
     <help><![CDATA[
@@ -101,6 +98,8 @@
 
 Scans both strands and lists whole introns, each with the probability that its donor and its
 acceptor are used together. Alternatives that share a site are listed side by side.
+
+@MODEL_HELP@
 
 **Outputs**
 

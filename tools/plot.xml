@@ -57,6 +57,8 @@ mv plot.$picture plot
 
 Draws the probabilities of the donors, acceptors and introns in one region.
 
+@MODEL_HELP@
+
 **Output**
 
 A picture with a stem for each site and an arc for each intron, as tall as its probability, on

@@ -17,6 +17,7 @@
     @SPLICECOMBO@ predict
     --genome genome
     --model @MODEL@
+    @SAVE_MODEL@
     @REGIONS@
     --format $format.replace('_tabix', '')
     #if str($scan.min_probability)
@@ -31,6 +32,7 @@
     @SPLICECOMBO@ predict
     --windows windows
     --model @MODEL@
+    @SAVE_MODEL@
     --type $scan.site_type
     #if str($scan.junction)
         --junction $scan.junction
@@ -43,7 +45,7 @@
     <inputs>
         <expand macro="model"/>
         <conditional name="scan">
-            <param name="kind" type="select" label="What to score">
+            <param name="kind" type="select" label="What to score" help="Windows are too short to tell their species, so for them choose the model yourself.">
                 <option value="genome" selected="true">Every candidate site in a genome or other sequences</option>
                 <option value="windows">One site in each of a set of ready-cut windows</option>
             </param>
@@ -70,6 +72,7 @@
                 <expand macro="window_shape"/>
             </when>
         </conditional>
+        <expand macro="save_model"/>
     </inputs>
     <outputs>
         <data name="sites" format="bed" label="@JOB@: sites as @FORMAT_NAME@, from @MODEL_NAME@">
@@ -93,6 +96,7 @@
         <data name="scores" format="tabular" from_work_dir="scores.tsv" label="@JOB@: window scores from @MODEL_NAME@">
             <filter>scan['kind'] == 'windows'</filter>
         </data>
+        <expand macro="saved_model"/>
     </outputs>
     <tests>
         <!-- A contig name that a shell would act on, typed into the form -->
@@ -112,16 +116,17 @@
                 </assert_contents>
             </output>
         </test>
-        <test expect_num_outputs="2">
-            <expand macro="arabidopsis_model"/>
+        <!-- The model is left at its default. -->
+        <test expect_num_outputs="3">
             <conditional name="scan">
                 <param name="kind" value="genome"/>
                 <expand macro="cached_genome"/>
                 <param name="output_format" value="augustus"/>
             </conditional>
+            <param name="save_model" value="true"/>
             <output name="sites" ftype="gff">
                 <metadata name="dbkey" value="araTha_test"/>
-                <metadata name="name" value="SpliceCombo predict: sites as AUGUSTUS hints, from the arabidopsis model"/>
+                <metadata name="name" value="SpliceCombo predict: sites as AUGUSTUS hints, from the automatic model"/>
                 <assert_contents>
                     <has_line_matching expression="chr1_\d+\tSpliceCombo\tdss\t(\d+)\t\1\t.*\tsrc=S" min="500"/>
                 </assert_contents>
@@ -131,6 +136,7 @@
                     <has_line line="M RM S"/>
                 </assert_contents>
             </output>
+            <expand macro="archive_output" name="used_model" summary="\AChose the built-in model arabidopsis"/>
         </test>
         <test expect_num_outputs="1">
             <conditional name="model">
@@ -152,6 +158,9 @@
                     <has_size min="20000"/>
                 </assert_contents>
             </output>
+            <assert_stderr>
+                <has_text_matching expression="\AWarning: the model fly fits this genome badly.*'Model' set to 'Automatic'"/>
+            </assert_stderr>
         </test>
         <test expect_num_outputs="1">
             <expand macro="arabidopsis_model"/>
@@ -191,7 +200,7 @@ Scans both strands for donors (the GT or GC that starts an intron) and acceptors
 ends one), and gives each the probability that it is a real splice site. It works on whole
 genomes and on draft contigs. For one exon or gene, use *SpliceCombo sites*.
 
-Use a built-in model, or make one for your species with *SpliceCombo train*.
+@MODEL_HELP@
 
 **Outputs**
 

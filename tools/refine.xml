@@ -25,7 +25,7 @@ $advanced.context
         </section>
     </inputs>
     <outputs>
-        <data name="model" format="npz" from_work_dir="model.npz" label="@JOB@: model"/>
+        <data name="model" format="npz" from_work_dir="model.npz" label="@JOB@: model (binary)"/>
     </outputs>
     <tests>
         <!-- A model of the default method is too large for test-data; a workflow tests that. -->
@@ -36,7 +36,7 @@ $advanced.context
             <section name="advanced">
                 <param name="context" value="false"/>
             </section>
-            <expand macro="archive_output" name="model" summary="already calibrated"/>
+            <expand macro="archive_output" name="model" summary="is calibrated"/>
         </test>
     </tests>
     <help><![CDATA[
@@ -44,7 +44,8 @@ $advanced.context
 
 A real donor has an acceptor an exon's length upstream and another an intron's length
 downstream. This stage learns how much such neighbours support a site. It also calibrates the
-scores, so that about 9 in 10 sites with a probability of 0.9 are real.
+scores, so that about 9 in 10 sites with a probability of 0.9 are real. If the transcripts
+turn out to miss many real sites, it fills those in and trains again.
 
 **Output**
 

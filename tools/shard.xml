@@ -53,6 +53,9 @@ Splits a genome into shards of similar size. Run *SpliceCombo predict* on the co
 makes a job for each shard, then join the results with *SpliceCombo merge*. No sequence is cut,
 so the merged file equals the one from a single run.
 
+All shards must share one model, so predict refuses *Automatic* for them. Choose a built-in
+model, or run *SpliceCombo train* on the whole genome first.
+
 **Outputs**
 
 A collection of **shards** in FASTA, without soft-masking, and an **index** for

@@ -29,7 +29,7 @@ mv plot.$picture plot
         <configfile name="pasted"><![CDATA[#echo str($getVar('given.sequence', ''))]]></configfile>
     </configfiles>
     <inputs>
-        <expand macro="model"/>
+        <expand macro="named_model"/>
         <conditional name="given">
             <param name="source" type="select" label="Take the sequence from">
                 <option value="paste" selected="true">What I paste here</option>

@@ -1,5 +1,5 @@
 <tool id="splicecombo_train" name="SpliceCombo train" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
-    <description>a model on a genome and its known genes</description>
+    <description>a model for a new species, with or without known genes</description>
     <macros>
         <import>macros.xml</import>
     </macros>
@@ -13,6 +13,7 @@
 @ANNOTATION@
 @REGIONS@
 --method $method
+@GENETIC_CODE@
 @SAMPLING@
 @PCA_SETTINGS@
 @CBR_SETTINGS@
@@ -25,7 +26,7 @@ $advanced.context
     <expand macro="region_list"/>
     <inputs>
         <expand macro="genome"/>
-        <expand macro="annotation"/>
+        <expand macro="annotation" min="0" need="If none is chosen, the model is learnt from the genome alone."/>
         <expand macro="regions"/>
         <expand macro="method"/>
         <section name="sampling" title="Window size and false sites" expanded="false">
@@ -35,42 +36,50 @@ $advanced.context
         <expand macro="cbr_settings"/>
         <expand macro="svm_settings"/>
         <section name="advanced" title="Advanced settings" expanded="false">
+            <expand macro="genetic_code"/>
             <expand macro="annotation_settings"/>
             <expand macro="context" help="Without it, each site is judged by its own window alone."/>
             <expand macro="seed"/>
         </section>
     </inputs>
     <outputs>
-        <data name="model" format="npz" from_work_dir="model.npz" label="@JOB@: model"/>
+        <data name="model" format="npz" from_work_dir="model.npz" label="@JOB@: model (binary)"/>
     </outputs>
     <tests>
-        <!-- The junctions have the type that Galaxy gives them. A workflow trains on genes. -->
+        <!-- The junctions have the type that Galaxy gives them. Workflows train on genes and on nothing. -->
         <test expect_num_outputs="1">
             <expand macro="cached_genome"/>
             <param name="annotation" value="SJ.out.tab"/>
-            <expand macro="archive_output" name="model" summary="average precision 0\.[6-9]"/>
+            <section name="advanced">
+                <param name="genetic_code" value="1"/>
+            </section>
+            <expand macro="archive_output" name="model" summary="\ALearnt a model from .*labels"/>
+            <assert_command>
+                <has_text text="--genetic-code 1"/>
+            </assert_command>
         </test>
     </tests>
     <help><![CDATA[
 **What it does**
 
-Learns what the splice sites of a species look like, from a genome and either some of its
-genes or RNA-seq junctions. The annotation need not be complete: a few hundred introns are
-enough to start with, and more give a better model.
+Learns what the splice sites of a species look like. It needs only the genome, and does better
+with any evidence that you have: RNA-seq junctions, protein alignments or some known genes.
+It estimates how many real sites the evidence misses, and fills them in.
+
+From a genome alone, it finds genes by itself and learns from those. That works in compact
+genomes, such as those of fungi, protists, insects and small plants. Where it does not, as in
+vertebrates, the tool turns to a built-in model that fits, or stops and asks for evidence.
 
 To test the model afterwards, train on part of the genome and keep the other sequences for
-*SpliceCombo evaluate*.
-
-This tool runs the stages ingest, extract, PCA, CBR, SVM and refine at once. Use the separate
-tools to see each stage's plots; they give the same model.
+*SpliceCombo evaluate*. To see a plot of each stage of training, use the tools under
+*SpliceCombo stages*.
 
 **Output**
 
-A **model**: a binary file for *SpliceCombo predict*, *audit*, *explain* and *plot*.
-*SpliceCombo info* tells what precision and recall to expect from it. The job's summary ends like
-this::
+A **model**: a binary file for the other SpliceCombo tools. *SpliceCombo info* tells what
+precision and recall to expect from it. The job's summary starts with what it learnt from::
 
-    Donor with context, held out: average precision 0.957; at 0.5, precision 0.97, recall 0.90
+    Learnt a model from labels that cover about 70% of the sites, completed
     ]]></help>
     <expand macro="citations"/>
 </tool>

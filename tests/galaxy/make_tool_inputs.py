@@ -118,12 +118,14 @@ def write_stage_files():
     run("cbr pca.npz -o cbr.npz")
     # refine needs a model of both site types, from a genome.
     genome = "--genome test.fa.gz --transcripts known.bed"
+    other = "--strand minus --flanks 20 20 --type donor --false-ratio 1"
+    run(f"extract {genome} {other} --method paper -o other_windows.npz")
     run(f"extract {genome} --method wam --false-ratio 2 -o svm.npz")
     for stage in "pca", "cbr", "svm":
         Path("svm.npz").rename("previous.npz")
         run(f"{stage} previous.npz -o svm.npz")
     Path("previous.npz").unlink()
-    for name in "windows.npz", "pca.npz", "cbr.npz":
+    for name in "windows.npz", "other_windows.npz", "pca.npz", "cbr.npz":
         with np.load(name) as archive:
             arrays = dict(archive)
         np.savez_compressed(name, **arrays)
