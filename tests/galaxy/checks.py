@@ -1,15 +1,29 @@
-"""What planemo cannot test: the panel, the search, the forms and where jobs ran.
+"""What planemo cannot test: the panel, the search, forms, summaries and Pulsar.
 
 Each check yields its problems.
 """
 
 import json
+import re
 
 import suite
 from bioblend import ConnectionError as Refusal
 from bioblend.galaxy import GalaxyInstance
 
 SEARCHES = "splice", "splice sites", "find splice sites", "predict splice sites"
+# What must be among the 255 characters that Galaxy keeps of a job's summary
+OUTCOMES = {
+    "audit": r"\d+ are doubtful",
+    "crossval": r"sensitivity \d",
+    "evaluate": r"precision \d",
+    "explain": r"Explained \d+ sites",
+    "filter": r"Kept [\d,]+ of",
+    "introns": r"Found [\d,]+ introns",
+    "predict": r"Found [\d,]+ donors|Scored \d+ windows",
+    "sites": r"Listed [\d,]+ donors",
+    "train": r"Learnt a model",
+    "variants": r"Scored \d+",
+}
 
 
 def connect(server):
@@ -107,6 +121,59 @@ def forms_offer_the_right_datasets(server):
     except Refusal as refusal:
         if "'annotation': at least 1" not in refusal.body:
             raise
+
+
+def forms_preselect_no_species(server):
+    client = connect(server)
+    history = client.histories.create_history()["id"]
+    for command in suite.commands_with("model"):
+        form = client.tools.build(f"splicecombo_{command}", history_id=history)
+        if form["state_inputs"]["model"]["source"] != "auto":
+            yield f"{command} does not start at the automatic model"
+    try:
+        client.tools.run_tool(history, "splicecombo_sites", {"given|sequence": "ACGT"})
+        yield "sites starts without a species"
+    except Refusal as refusal:
+        if "Choose a species" not in refusal.body:
+            raise
+
+
+def refine_refuses_other_transcripts(server):
+    """Repeat the workflow's refine job with the held-out genome's transcripts."""
+    client = connect(server)
+    [workflow, *_] = (
+        invocation
+        for found in client.workflows.get_workflows()
+        if "train in stages" in found["name"]
+        for invocation in client.workflows.get_invocations(found["id"])
+    )
+    [job] = client.jobs.get_jobs(
+        tool_id="splicecombo_refine", invocation_id=workflow["id"]
+    )
+    inputs = client.jobs.show_job(job["id"])["inputs"]
+    history = client.histories.create_history()["id"]
+    upload = client.tools.upload_file(suite.ROOT / "test-data" / "known.bed", history)
+    client.jobs.wait_for_job(upload["jobs"][0]["id"], interval=1)
+    inputs["transcripts"] = upload["outputs"][0]
+    inputs = {name: {"src": "hda", "id": d["id"]} for name, d in inputs.items()}
+    started = client.tools.run_tool(history, "splicecombo_refine", inputs)
+    job = client.jobs.wait_for_job(started["jobs"][0]["id"], interval=1, check=False)
+    shown = client.datasets.show_dataset(started["outputs"][0]["id"])["misc_info"]
+    if job["state"] != "error" or not re.match("Error: .*transcripts", shown):
+        yield f"refine ended as {job['state']}, with {shown!r}"
+
+
+def summaries_start_with_the_outcome(server):
+    """Read what the history shows of each job so far; it must name no option."""
+    client = connect(server)
+    for job in client.jobs.get_jobs():
+        if not (command := command_of(job["tool_id"])):
+            continue
+        output, *_ = client.jobs.show_job(job["id"])["outputs"].values()
+        shown = client.datasets.show_dataset(output["id"])["misc_info"] or ""
+        outcome = OUTCOMES.get(command, "") if job["state"] == "ok" else r"\AError: "
+        if not re.search(outcome, shown) or re.search(r"--[a-z]", shown):
+            yield f"{command} shows {shown!r}"
 
 
 def jobs_needed_no_shared_files(server, galaxy_folders):

@@ -15,7 +15,7 @@ test-recipe:
 	bash tests/galaxy/recipe.sh
 
 test-toolshed: .galaxy/server/installed
-	$(GALAXY_HARNESS) toolshed
+	$(GALAXY_HARNESS) toolshed $(ONLY)
 
 # GENOMES="small.fa large.fa" names the files to predict on.
 time-galaxy: .galaxy/server/installed

@@ -109,9 +109,13 @@ def test(scratch, sources, names, on_pulsar=ON_PULSAR):
             results += [
                 holds(checks.panel_has_tasks_then_stages, server, "default"),
                 holds(checks.forms_offer_the_right_datasets, server),
+                holds(checks.forms_preselect_no_species, server),
                 holds(checks.search_puts_predict_first, server),
             ]
         results += [run.result() for run in runs]
+        if paths["train-and-evaluate"] in chosen:
+            results.append(holds(checks.refine_refuses_other_transcripts, server))
+        results.append(holds(checks.summaries_start_with_the_outcome, server))
         if remote:
             folders = scratch / "galaxy", sources, unpacked
             check = checks.jobs_needed_no_shared_files
@@ -134,16 +138,20 @@ def pulsar(scratch, sources, names):
 
 
 def toolshed(scratch, sources, names):
-    """Upload to a Tool Shed, install into an empty Galaxy and test a tool on Pulsar."""
+    """Upload to a Tool Shed, install into an empty Galaxy and test there on Pulsar."""
     about = yaml.safe_load((sources / ".shed.yml").read_text())
     repository = about["name"], about["owner"]
-    counts = suite.tool_tests(suite.unpack_tarball(sources))
+    unpacked = suite.unpack_tarball(sources)
+    counts = suite.tool_tests(unpacked)
+    chosen = [path for path in counts if not names or short_name(path) in names]
     jobs = suite.build_job_environment(scratch)
+    tables = unpacked / "tool_data_table_conf.xml.test"
     with (
+        ThreadPoolExecutor(PARALLEL_TESTS) as pool,
         servers.tool_shed(
             scratch / "shed", about["owner"], about["categories"]
         ) as shed,
-        servers.galaxy(scratch / "galaxy", jobs, tool_shed_url=shed.url) as server,
+        servers.galaxy(scratch / "galaxy", jobs, (), tables, shed.url) as server,
     ):
         target = "--shed_target", f"{shed.url}/", "--shed_key", shed.user_key
         suite.run("planemo", "shed_create", *target, sources)
@@ -154,20 +162,18 @@ def toolshed(scratch, sources, names):
             shed.url, *repository, revision, new_tool_panel_section_label="SpliceCombo"
         )
         installed = [t["id"] for t in client.tools.get_tools() if "/repos/" in t["id"]]
-        print(*installed, sep="\n")
         if len(installed) != len(counts):
             sys.exit(f"{len(installed)} of {len(counts)} tools were installed")
-        # This tool needs the package, a compiled scan and a built-in model.
-        [path] = [path for path in counts if short_name(path) == "audit"]
-        remote = server.on_pulsar()
+        remote, folders = server.on_pulsar(), (scratch / "galaxy", unpacked)
         results = [
             holds(checks.workflows_open_cleanly, server),
-            passes(remote, path, counts[path]),
-            holds(checks.jobs_needed_no_shared_files, remote, [scratch / "galaxy"]),
             holds(checks.panel_has_tasks_then_stages, server, "splicecombo"),
+            *pool.map(lambda path: passes(remote, path, counts[path]), chosen),
+            holds(checks.jobs_needed_no_shared_files, remote, folders),
         ]
-        if not all(results):
-            sys.exit(f"The installed suite failed: see {REPORTS}")
+    if not all(results):
+        sys.exit(f"The installed suite failed: see {REPORTS}")
+    print(f"All {sum(counts[path] for path in chosen)} tests passed")
 
 
 def timing(scratch, sources, names):
@@ -179,7 +185,8 @@ def timing(scratch, sources, names):
             upload = client.tools.upload_file(name, history, file_type="fasta")
             client.jobs.wait_for_job(upload["jobs"][0]["id"])
             genome = {"src": "hda", "id": upload["outputs"][0]["id"]}
-            inputs = {"model|species": "human", "scan|genome|file": genome}
+            model = {"model|source": "builtin", "model|species": "human"}
+            inputs = model | {"scan|genome|file": genome}
             start = time.monotonic()
             started = client.tools.run_tool(history, "splicecombo_predict", inputs)
             client.jobs.wait_for_job(started["jobs"][0]["id"], interval=0.5)

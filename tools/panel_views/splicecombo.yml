@@ -7,15 +7,16 @@ items:
     id: splicecombo_view
     name: SpliceCombo
     items:
-      - {type: label, text: Find splice sites}
+      - {type: label, text: Find and score}
       - {type: tool, id: splicecombo_predict}
-      - {type: tool, id: splicecombo_introns}
-      - {type: tool, id: splicecombo_sites}
       - {type: tool, id: splicecombo_train}
+      - {type: tool, id: splicecombo_introns}
+      - {type: tool, id: splicecombo_filter}
+      - {type: tool, id: splicecombo_variants}
+      - {type: tool, id: splicecombo_sites}
       - {type: label, text: Check and explain}
       - {type: tool, id: splicecombo_evaluate}
       - {type: tool, id: splicecombo_audit}
-      - {type: tool, id: splicecombo_filter}
       - {type: tool, id: splicecombo_explain}
       - {type: tool, id: splicecombo_plot}
       - {type: tool, id: splicecombo_info}

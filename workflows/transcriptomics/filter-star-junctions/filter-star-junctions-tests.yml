@@ -1,7 +1,6 @@
 - doc: A strict cut-off drops the few noncanonical junctions and keeps the rest
   job:
     Genome: {class: File, path: ../../../test-data/test.fa.gz, filetype: fasta.gz}
-    Model: {class: File, path: ../../../splicecombo/models/arabidopsis.npz, filetype: npz}
     First-pass junctions: {class: File, path: ../../../test-data/SJ.out.tab, filetype: interval}
     Lowest score to keep: 0.5
   outputs:

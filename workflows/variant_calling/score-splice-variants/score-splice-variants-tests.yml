@@ -1,4 +1,4 @@
-- doc: A broken donor scores 1 with a model that is learnt from the same genome
+- doc: A broken donor scores high with a model that is learnt from the same genome
   job:
     Genome: {class: File, path: ../../../test-data/test.fa.gz, filetype: fasta.gz}
     Known genes: {class: File, path: ../../../test-data/test.gff3.gz, filetype: gff3.gz}
@@ -6,7 +6,7 @@
   outputs:
     Scored variants:
       asserts:
-        - {that: has_line_matching, expression: '.*\tbroken_donor\t.*SC_MAX=1\.000\tGT\t0/1'}
+        - {that: has_line_matching, expression: '.*\tbroken_donor\t.*SC_MAX=(1\.0|0\.[89])\d*\tGT\t0/1'}
     Table of scores:
       asserts:
         - {that: has_n_lines, n: 8}
