@@ -40,8 +40,8 @@ def write_fasta(path: Path, records: Iterable[tuple[object, str]]) -> Path:
     return path
 
 
-def predict(genome: Path, model: str, output: Path) -> Path:
-    command = (sys.executable, "-m", "splicecombo", "predict", "--threads", 1)
+def predict(genome: Path, model: str, output: Path, verb: str = "predict") -> Path:
+    command = (sys.executable, "-m", "splicecombo", verb, "--threads", 1)
     run(*command, "--genome", genome, "--model", model, "-o", output)
     return output
 
@@ -54,6 +54,10 @@ def coding_part(transcript: Transcript) -> Transcript:
 
 def introns_of(transcripts: Iterable[Transcript]) -> set[Intron]:
     return {(t.contig, *intron) for t in transcripts for intron in t.introns}
+
+
+def exons_of(transcripts: Iterable[Transcript]) -> set[Intron]:
+    return {(t.contig, *exon) for t in transcripts for exon in t.exons}
 
 
 def report(tool: str, scores: str, found: set, wanted: set, known: set) -> None:
@@ -83,18 +87,26 @@ def compare_augustus(
     hints = predict(fasta, args.model, folder / "part.hints")
     coding = [coding_part(t) for t in known if t.cds and t.contig in part]
     truth = {i for i in introns_of(coding) if i[2] < len(part[i[0]])}
-    guided = [f"--hintsfile={hints}", f"--extrinsicCfgFile={hints}.cfg"]
-    for scores, options in (("none", []), ("hints", guided)):
+    exons = {e for e in exons_of(coding) if e[2] <= len(part[e[0]])}
+    introns = predict(fasta, args.model, folder / "introns.hints", "introns")
+    for scores, file in (
+        ("none", None),
+        ("site hints", hints),
+        ("intron hints", introns),
+    ):
+        options = [f"--hintsfile={file}", f"--extrinsicCfgFile={file}.cfg"] * bool(file)
         settings = [
             f"--species={args.species}",
             "--softmasking=0",
             "--UTR=off",
             "--sample=0",
+            "--stopCodonExcludedFromCDS=false",
         ]
         genes = folder / "genes.gtf"
         genes.write_text(run(args.augustus, *settings, *options, fasta))
-        predicted = map(coding_part, ingest(fasta, genes))
+        predicted = list(map(coding_part, ingest(fasta, genes)))
         report("AUGUSTUS", scores, introns_of(predicted), truth, truth)
+        report("AUGUSTUS, exons", scores, exons_of(predicted), exons, exons)
 
 
 def spliced(genome: dict[str, str], transcript: Transcript) -> Seq:
@@ -193,6 +205,7 @@ def main() -> None:
     parser.add_argument("model")
     parser.add_argument("--species", required=True, help="AUGUSTUS's parameter set")
     parser.add_argument("--bases", type=int, default=1_000_000)
+    parser.add_argument("--augustus-only", action="store_true")
     for program in ("augustus", "miniprot", "minimap2"):
         parser.add_argument(f"--{program}", default=program, help="the program's path")
     args = parser.parse_args()
@@ -202,7 +215,8 @@ def main() -> None:
         "| Tool | Scores | Introns | Sensitivity | Precision |\n|---|---|---|---|---|"
     )
     with tempfile.TemporaryDirectory() as folder:
-        compare_aligners(args, genome, known, Path(folder))
+        if not args.augustus_only:
+            compare_aligners(args, genome, known, Path(folder))
         compare_augustus(args, genome, known, Path(folder))
 
 

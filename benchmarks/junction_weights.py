@@ -12,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 from junction_sets import Junction, annotated, chimeras, decoys, skipping
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 import splicecombo
@@ -85,12 +86,20 @@ def main() -> None:
     args.work.mkdir(exist_ok=True)
     sets = {k: v for s in SPLITS for k, v in cases(args.data, args.work, s).items()}
     rows = np.concatenate(list(sets.values()))
-    fit = LogisticRegression(solver="newton-cholesky").fit(rows[:, :-2], *rows.T[-2:])
-    names = *Terms._fields, "reads", "intercept"
-    for name, weight in zip(names, [*fit.coef_[0], *fit.intercept_], strict=True):
+
+    def log_odds(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return rows[:, :-3] @ weights[:-1] + weights[-1] + rows[:, -3]
+
+    def loss(weights: np.ndarray) -> float:
+        found = log_odds(weights, rows)
+        return np.average(np.logaddexp(0, found) - rows[:, -2] * found, 0, rows[:, -1])
+
+    names = *Terms._fields, "intercept"
+    weights = minimize(loss, np.zeros(len(names)), tol=1e-7).x
+    for name, weight in zip(names, weights, strict=True):
         print(f"{name}\t{weight:.2f}")
     for name, own in sets.items():
-        score, label = fit.predict_proba(own[:, :-2])[:, 1], own[:, -2]
+        score, label = expit(log_odds(weights, own)), own[:, -2]
         kept = (f"{np.mean(score[label == k] >= CUTOFF):.1%}" for k in np.unique(label))
         print(f"{name}: keeps {' and '.join(kept)}", end="")
         print(f"; auROC {roc_auc_score(label, score):.4f}" if np.ptp(label) else "")

@@ -17,7 +17,7 @@ from splicecombo.model.model import Model
 from splicecombo.scan.introns import SHORTEST
 from splicecombo.scan.junctions import LEAST_INTRON, Evidence, Keys
 
-CUTOFF = 0.05
+CUTOFF = 0.1
 """A junction with a lower score is taken for spurious."""
 USUAL_READS = 3
 """The support that is assumed where none is counted."""
@@ -37,8 +37,8 @@ class Terms(NamedTuple):
     """The root of the surprise at an intron so long, beyond what is common."""
 
 
-WEIGHTS = Terms(*np.array([0.21, 0.39, -1.18, -1.04, -0.34]))
-READS_WEIGHT, INTERCEPT = 2.0, 2.13
+WEIGHTS = Terms(*np.array([0.22, 0.41, -0.98, -0.99, -0.5]))
+INTERCEPT = 0.51
 
 _ENOUGH_READS = 20
 _NO_SITE, _UNJUDGED = -12.0, 3.0
@@ -64,7 +64,7 @@ class PairScores(NamedTuple):
     def probability(self, reads: np.ndarray | float = USUAL_READS) -> np.ndarray:
         """Return the chance that each is real, given so many reads."""
         log_odds = sum(w * term for w, term in zip(WEIGHTS, self.terms, strict=True))
-        log_odds = log_odds + INTERCEPT + READS_WEIGHT * support(reads)
+        log_odds = log_odds + INTERCEPT + support(reads)
         return (sigmoid(log_odds) * self.possible).astype(np.float32)
 
     @property
@@ -75,7 +75,11 @@ class PairScores(NamedTuple):
 
 
 def support(reads: np.ndarray | float) -> np.ndarray:
-    """Return the term for reads. It levels off, since artefacts can have many too."""
+    """Return what reads add to the log-odds, which levels off.
+
+    What they are worth varies from library to library, so they get the least weight
+    that ranks held-out junctions within 0.001 or so of the best auROC.
+    """
     return np.log((reads + 1) / (reads + _ENOUGH_READS))
 
 

@@ -45,9 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--min-probability",
         type=bounded(float, 0, 1),
-        default=0.05,
+        default=0.1,
         metavar="P",
-        help="keep junctions from this score up (default: 0.05, which loses few real "
+        help="keep junctions from this score up (default: 0.1, which loses few real "
         "ones; 0.5 gives a confident set)",
     )
     add_threads(parser)
