@@ -35,7 +35,7 @@ class Shape(NamedTuple):
 
 DEFAULT_SHAPE = Shape(
     floor=-8.5,
-    shortest_stretch=1000,
+    shortest_stretch=200,
     exon_knots=(1, 15, 30, 45, 60, 80, 100, 130, 160, 200, 260, 400, 700, 1400, 3000),
     intron_knots=(1, 18, 30, 42, 50, 56, 62, 68, 75, 82, 90, 105, 130, 180, 250),
     pool_lengths=(400.0, 3000.0, 25000.0),

@@ -16,6 +16,7 @@ from splicecombo.context.features import (
     context_features,
     context_size,
 )
+from splicecombo.context.minor import MinorIntrons
 from splicecombo.core.forms import Features, QuadraticForm
 from splicecombo.core.jit import kernel
 from splicecombo.core.records import require
@@ -44,6 +45,8 @@ class Context(NamedTuple):
     """Names in `CONTEXT_BLOCKS`."""
     room_edges: tuple[int, ...]
     """Classes of distance to the nearest gap or end, each with its own blend."""
+    minor: MinorIntrons | None = None
+    """None where the known genes have too few AT-AC introns."""
 
     def describe(
         self, strands: list[Linked], length: int
@@ -79,6 +82,8 @@ class Context(NamedTuple):
             form.check(context_size(self.blocks))
             calibration.check()
             require(blend.shape == (len(self.room_edges) + 1, 2), "blend")
+        if self.minor is not None:
+            self.minor.check()
 
     def _run_chain(self, linked: Linked) -> Chained:
         sites, shape = linked.sites, self.shape

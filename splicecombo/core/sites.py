@@ -16,15 +16,17 @@ DONOR = "donor"
 ACCEPTOR = "acceptor"
 SITE_TYPES = (DONOR, ACCEPTOR)
 
-MOTIFS = ("GT", "GC", "AG")
-GT, GC, AG = range(3)
-MOTIF_TYPES = (DONOR, DONOR, ACCEPTOR)
+MOTIFS = ("GT", "GC", "AG", "AT", "AC")
+GT, GC, AG, AT, AC = range(5)
+MOTIF_TYPES = (DONOR, DONOR, ACCEPTOR, DONOR, ACCEPTOR)
+MAJOR_MOTIFS = MOTIFS[:AT]
+"""Those that the local stage scores; AT and AC are scored as pairs, in context."""
 
 
 def dinucleotide_start(
     offset: np.ndarray, is_donor: np.ndarray, reverse: np.ndarray
 ) -> NDArray[np.int64]:
-    """Return the zero-based forward-strand start of each site's GT, GC or AG."""
+    """Return the zero-based forward-strand start of each site's dinucleotide."""
     return offset - 2 * (is_donor == reverse)
 
 
@@ -54,7 +56,7 @@ class Sites:
 
     @property
     def is_donor(self) -> NDArray[np.bool_]:
-        return self.motif != AG
+        return (self.motif != AG) & (self.motif != AC)
 
     @property
     def start(self) -> NDArray[np.int64]:

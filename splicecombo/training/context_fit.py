@@ -8,13 +8,17 @@ from splicecombo.chain.fit import fit_chain, join_strands
 from splicecombo.chain.shape import Shape
 from splicecombo.context.features import CONTEXT_BLOCKS
 from splicecombo.context.fit import HELD_OUT, Described, fit_scorer
+from splicecombo.context.minor import MinorIntrons
 from splicecombo.context.stage import ROOM_EDGES, Context, ContextScorer, room_class
 from splicecombo.core.labels import Label
 from splicecombo.core.parallel import ordered_map
 from splicecombo.core.sites import DONOR, SITE_TYPES
 from splicecombo.model.settings import Settings
 from splicecombo.training.steps import for_each_type
-from splicecombo.training.survey import Surveyed
+from splicecombo.training.survey import Surveyed, SurveyedStrand
+
+_MIN_MINOR = 2
+_LEAST_SPREAD = 0.7
 
 
 def fit_context(
@@ -41,7 +45,32 @@ def fit_context(
         )
         return fit_scorer(own, cut, site_type, settings.parameters, settings.seed)
 
-    return context._replace(scorers=for_each_type(fit, SITE_TYPES, threads))
+    scorers = for_each_type(fit, SITE_TYPES, threads)
+    return context._replace(scorers=scorers, minor=_fit_minor(whole, density))
+
+
+def _fit_minor(batches: Sequence[Surveyed], density: float) -> MinorIntrons | None:
+    """Count the AT-AC introns; they are too few to give lengths, so all introns do."""
+    strands = [strand for batch in batches for strand in batch.strands]
+    labels = np.hstack([strand.minor for strand in strands])
+    true, false = (np.sum(labels == label) for label in (Label.TRUE, Label.FALSE))
+    lengths = np.log(np.hstack(list(map(_intron_lengths, strands))))
+    if true < _MIN_MINOR or not len(lengths):
+        return None
+    spread = max(float(lengths.std()), _LEAST_SPREAD)
+    odds = float(true / (false + 1))
+    return MinorIntrons(odds, (float(lengths.mean()), spread), float(density))
+
+
+def _intron_lengths(strand: SurveyedStrand) -> np.ndarray:
+    """Return how far it is from each true donor to the next true acceptor."""
+    donors, acceptors = (
+        strand.sites.position[rows][strand.label[rows] == Label.TRUE]
+        for rows in map(strand.sites.rows.__getitem__, SITE_TYPES)
+    )
+    following = np.searchsorted(acceptors, donors, side="right")
+    paired = following < len(acceptors)
+    return acceptors[following[paired]] - donors[paired]
 
 
 def _describe(batches: Sequence[Surveyed], context: Context, threads: int) -> Described:

@@ -9,6 +9,7 @@ import numpy as np
 
 from splicecombo.chain.links import Linked
 from splicecombo.chain.shape import Shape
+from splicecombo.context.minor import find_minor_donors
 from splicecombo.core.dna import UNKNOWN
 from splicecombo.core.labels import Label
 from splicecombo.core.parallel import ordered_map
@@ -28,8 +29,8 @@ MAX_SITES = 30_000
 """Of a genome with more bases or true donors in scope, a random share is surveyed."""
 _MAX_PRESET_BASES = 30_000_000
 """A preset has no gate, so it scores and keeps far more sites."""
-_FRAGMENT_BASES = 0.25
-_FRAGMENT_SIZES = (1_000, 40_000)
+_FRAGMENT_BASES = 0.3
+_FRAGMENT_SIZES = (40_000, 200)
 
 
 class Tally(NamedTuple):
@@ -51,6 +52,8 @@ class SurveyedStrand(NamedTuple):
     label: np.ndarray
     fold: np.ndarray
     tallies: dict[str, Tally]
+    minor: np.ndarray
+    """The labels of the minor spliceosome's donor motifs."""
 
 
 class Surveyed(NamedTuple):
@@ -125,7 +128,8 @@ def _fragmented(batch: Batch, gap: int, random: np.random.Generator) -> Batch:
     """Copy a batch, and overwrite parts with gaps as in a poor assembly."""
     codes, at = batch.codes.copy(), 0
     while at < len(batch.codes):
-        at += gap + int(np.exp(random.uniform(*np.log(_FRAGMENT_SIZES))))
+        # Short fragments are drawn more often, so that they too hold many sites.
+        at += gap + int(random.uniform(*np.power(_FRAGMENT_SIZES, -0.6)) ** (-1 / 0.6))
         codes[at : at + gap] = UNKNOWN
     return batch.with_codes(codes)
 
@@ -139,9 +143,12 @@ def _survey_strand(
     gated = pass_gates(model, strand, candidates)
     found, linked = score_and_link(model, strand, gated, shape, stretches, fold_of)
     label, tallies = np.empty(len(found.position), np.uint8), {}
+    minor = label[:0]
     for site_type, rows in found.rows.items():
         marks = labels.of_strand(batch, site_type, reverse)
         every, passed = candidates[site_type], found.position[rows]
+        if site_type == DONOR:
+            minor = marks[find_minor_donors(strand)]
         label[rows], true = marks[passed], every[marks[every] == Label.TRUE]
         tallies[site_type] = Tally(
             int(np.count_nonzero(marks == np.uint8(Label.TRUE))),
@@ -152,4 +159,4 @@ def _survey_strand(
             fold_of(np.setdiff1d(true, passed, assume_unique=True)),
         )
     folds = fold_of(found.position).astype(np.uint8)
-    return SurveyedStrand(found, linked, label, folds, tallies)
+    return SurveyedStrand(found, linked, label, folds, tallies, minor)

@@ -6,7 +6,7 @@ import numpy as np
 
 from splicecombo.core.dna import Codes, encode
 from splicecombo.core.errors import InputError
-from splicecombo.core.sites import DONOR, MOTIF_TYPES, MOTIFS
+from splicecombo.core.sites import DONOR, MAJOR_MOTIFS, MOTIF_TYPES
 
 _NEARLY_ALL = 0.9
 
@@ -18,7 +18,7 @@ def dinucleotide_column(site_type: str, junction: int) -> int:
 
 def motif_names(site_type: str) -> list[str]:
     """Return the dinucleotides of a site type."""
-    return [m for m, kind in zip(MOTIFS, MOTIF_TYPES, strict=True) if kind == site_type]
+    return [m for k, m in enumerate(MAJOR_MOTIFS) if MOTIF_TYPES[k] == site_type]
 
 
 def find_motifs(codes: Codes, site_type: str) -> np.ndarray:
