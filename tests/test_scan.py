@@ -7,11 +7,12 @@ from sklearn.metrics import roc_auc_score
 
 import splicecombo
 from splicecombo.cli.main import main
-from splicecombo.core.dna import Contig
+from splicecombo.core.dna import Contig, encode
 from splicecombo.core.sites import MOTIFS
 from splicecombo.evidence.ingest import ingest
 from splicecombo.model.settings import Settings
 from splicecombo.scan import batches
+from splicecombo.scan.genome import genome_batches, score_batch
 from splicecombo.scan.windows import window_probabilities
 from splicecombo.training.extract import extract_windows
 from splicecombo.training.labels import label_genome
@@ -80,6 +81,20 @@ def test_reverse_complement_gives_the_mirrored_sites(trained, assembly, small_ti
     }
 
 
+def test_raising_the_floor_afterwards_gives_the_same_chain(trained, assembly):
+    contigs = [Contig(name, encode(text)) for name, text in assembly.items()]
+    (batch,) = genome_batches(trained, contigs, None)
+
+    def link(floor):
+        shape = trained.context.shape._replace(floor=floor)
+        model = trained._replace(context=trained.context._replace(shape=shape))
+        return score_batch(model, batch)[0].linked
+
+    wanted, found = link(-2.0), link(-9.0).above(-2.0)
+    np.testing.assert_equal(found, wanted)
+    assert len(wanted.sites.graph.bounds) > 3
+
+
 def test_pieces_cover_every_junction_once_from_either_end(small_tiles):
     for length in (0, 16_999, 17_000, 34_001, 100_002, 123_457):
         pieces = batches.cut_pieces(Contig("c", np.zeros(length, np.uint8)))
@@ -92,7 +107,7 @@ def test_pieces_cover_every_junction_once_from_either_end(small_tiles):
 def test_sites_are_sorted_and_lie_on_their_dinucleotide(trained, assembly):
     starts = []
     for name, offset, reverse, motif in scan(assembly, trained):
-        start = offset - 2 * ((MOTIFS[motif] != "AG") == reverse)
+        start = offset - 2 * ((MOTIFS[motif] not in ("AG", "AC")) == reverse)
         bases = assembly[name][start : start + 2]
         assert (reverse_complement(bases) if reverse else bases) == MOTIFS[motif]
         starts.append((list(assembly).index(name), start))

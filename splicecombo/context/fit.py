@@ -19,7 +19,10 @@ HELD_OUT = 0
 _SHARED_SETTINGS = ("rotate", "learn_weights", "cluster")
 _LEAN = 0.1
 _FALSE_CASES = 80_000
-_BLEND_STIFFNESS = 3.0
+_PLAUSIBLE = -4.0
+_UNBLENDED = (1.0, 0.0, 0.0)
+_BLEND_BOUNDS = [(0, 1.5), (-2, 2), (-0.5, 0.5)]
+_BLEND_STIFFNESS = (50.0, 15.0, 300.0)
 
 
 class Described(NamedTuple):
@@ -67,21 +70,32 @@ def fit_scorer(
         form.score(test.features), test.true, np.ones(held.sum()), test.motif == GC
     )
     informed = calibration.apply(form.score(broken.features), broken.motif == GC)
-    blend = [
-        _fit_blend(broken.local[rows], informed[rows], broken.true[rows])
-        for rows in (broken.room == room for room in range(len(ROOM_EDGES)))
-    ]
-    return ContextScorer(form, calibration, np.array([*blend, (1.0, 0.0)]))
+    return ContextScorer(form, calibration, fit_blend(broken, informed))
 
 
-def _fit_blend(local: np.ndarray, informed: np.ndarray, true: np.ndarray) -> np.ndarray:
-    """Return the trust and offset with the least log-loss, drawn toward (0.5, 0)."""
-    design = np.array([informed - local, np.ones(len(local))], np.float64)
+def fit_blend(broken: Described, informed: np.ndarray) -> np.ndarray:
+    """Return the blend with the least log-loss, in which neighbouring classes are alike.
 
-    def loss(blend: np.ndarray) -> tuple[float, np.ndarray]:
-        log_odds, away = local + blend @ design, blend - (0.5, 0)
+    The last class is far from any gap, and takes the informed log-odds as they are.
+    """
+    # Hopeless sites are so many that they would otherwise set the slopes.
+    rows = np.maximum(informed, broken.local) > _PLAUSIBLE
+    local, true, room = broken.local[rows], broken.true[rows], broken.room[rows]
+    design = np.array([informed[rows] - local, np.ones(len(local)), local], np.float64)
+    classes = len(ROOM_EDGES)
+
+    def unpack(vector: np.ndarray) -> np.ndarray:
+        return np.r_[vector, _UNBLENDED].reshape(classes + 1, -1)
+
+    def loss(vector: np.ndarray) -> tuple[float, np.ndarray]:
+        blend = unpack(vector)
+        log_odds, steps = local + (blend[room].T * design).sum(0), np.diff(blend, axis=0)
         value = (np.logaddexp(0, log_odds) - true * log_odds).sum()
-        gradient = design @ (sigmoid(log_odds) - true) + _BLEND_STIFFNESS * away
-        return value + _BLEND_STIFFNESS * away @ away / 2, gradient
+        errors = design * (sigmoid(log_odds) - true)
+        gradient = np.array([np.bincount(room, e, classes + 1) for e in errors]).T
+        pull = steps * _BLEND_STIFFNESS
+        gradient = gradient[:-1] - np.diff(pull, axis=0, prepend=0)
+        return value + (pull * steps).sum() / 2, gradient.ravel()
 
-    return minimize(loss, [0.5, 0], jac=True, bounds=[(0, 1), (-2, 2)]).x
+    start, bounds = np.tile(_UNBLENDED, classes), _BLEND_BOUNDS * classes
+    return unpack(minimize(loss, start, jac=True, bounds=bounds).x)

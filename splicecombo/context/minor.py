@@ -83,9 +83,10 @@ class MinorIntrons(NamedTuple):
         """Return a strand's possible AT donors and AC acceptors, given its others."""
         donors = find_minor_donors(strand)
         acceptors, signals = _find_acceptors(strand)
-        ends = stretches[1][np.searchsorted(stretches[1], donors)]
+        bounds = stretches[:, np.searchsorted(stretches[1], donors)]
         first = np.searchsorted(acceptors, donors + _LENGTHS[0])
-        last = np.searchsorted(acceptors, np.minimum(donors + _LENGTHS[1], ends + 1))
+        limit = np.minimum(donors + _LENGTHS[1], bounds[1])
+        last = np.searchsorted(acceptors, limit, side="right")
         counts = np.maximum(last - first, 0)
         left = np.arange(len(donors)).repeat(counts)
         right = np.arange(len(left)) + (first - counts.cumsum() + counts)[left]
@@ -95,7 +96,7 @@ class MinorIntrons(NamedTuple):
         odds = np.exp(-(((np.log(end - start) - mean) / spread) ** 2) / 2)
         odds *= self.prior_odds / ((end - start) * spread * np.sqrt(2 * np.pi))
         odds *= _read(_DONOR_TAIL, strand, start + WORD + 1) * signals[right]
-        odds *= self._gene_odds(sites, start, end)
+        odds *= self._gene_odds(sites, start, end, bounds[:, left])
         # Pairs that share an end rule each other out.
         rivals = np.bincount(left, odds)[left] + np.bincount(right, odds)[right] - odds
         chance = odds / (1 + rivals)
@@ -111,9 +112,9 @@ class MinorIntrons(NamedTuple):
         require(len(self.log_length) == 2 and min(numbers) > 0, "AT-AC introns")
 
     def _gene_odds(
-        self, sites: Candidates, start: Positions, end: Positions
+        self, sites: Candidates, start: Positions, end: Positions, bounds: np.ndarray
     ) -> np.ndarray:
-        """Return how well introns fit among the strand's ordinary sites."""
+        """Return how well introns fit among the ordinary sites of their stretches."""
         odds, usual = np.ones(len(start)), min(self.density * _EXONS[1], 1)
         for site_type, low, high in (
             (ACCEPTOR, start - _EXONS[1], start - _EXONS[0]),
@@ -123,9 +124,9 @@ class MinorIntrons(NamedTuple):
             position, final = sites.position[rows], sites.log_odds[rows]
             # The chain knows no AT-AC intron, so it may doubt the exons beside one.
             best = np.append(np.maximum(final, sites.local_log_odds[rows]), -np.inf)
-            bounds = np.searchsorted(position, np.c_[low, high])
-            partner = sigmoid(np.maximum.reduceat(best, bounds.ravel())[::2])
-            partner *= bounds[:, 0] < bounds[:, 1]
+            spans = np.searchsorted(position, np.clip([low, high], *bounds).T)
+            partner = sigmoid(np.maximum.reduceat(best, spans.ravel())[::2])
+            partner *= spans[:, 0] < spans[:, 1]
             odds *= _LONE_EXON + (1 - _LONE_EXON) * partner / usual
             passed = np.diff(np.searchsorted(position[final > 0], np.c_[start, end]))
             odds *= _PASSED_OVER ** passed[:, 0]

@@ -32,7 +32,8 @@ class ContextScorer(NamedTuple):
     form: QuadraticForm
     calibration: Calibration
     blend: NDArray[np.float64]
-    """By class of room: the share of the context's change to take, and an offset."""
+    """By class of room: the share of the context's change to take, an offset, and a
+    share of the local log-odds to add."""
 
 
 class Context(NamedTuple):
@@ -81,7 +82,7 @@ class Context(NamedTuple):
         for form, calibration, blend in self.scorers.values():
             form.check(context_size(self.blocks))
             calibration.check()
-            require(blend.shape == (len(self.room_edges) + 1, 2), "blend")
+            require(blend.shape == (len(self.room_edges) + 1, 3), "blend")
         if self.minor is not None:
             self.minor.check()
 
@@ -110,6 +111,7 @@ def _blend(
     for site in range(len(local)):
         kind, is_gc = int(is_donor[site]), motif[site] == GC
         informed = calibrate(scorers[kind].calibration, scores[kind][site], is_gc)
-        trust, offset = scorers[kind].blend[room[site]]
-        log_odds[site] = local[site] + (trust * (informed - local[site]) + offset)
+        trust, offset, gain = scorers[kind].blend[room[site]]
+        change = trust * (informed - local[site]) + offset + gain * local[site]
+        log_odds[site] = local[site] + change
     return log_odds

@@ -68,6 +68,7 @@ def fit_networks(sample: Sample, features: Features, seed: int | None) -> list[N
     spread = np.array([row.std() for row in features]) + np.float32(1e-3)
     standard = (features.T - mean) / spread
     weights = sample.weights / sample.weights[sample.true].mean()
+    # With so few weights for so many cases, one screen can serve every fold.
     line = LogisticRegression(solver="newton-cholesky", tol=1e-5)
     screened = line.fit(np.float64(standard), sample.true, weights).decision_function(
         standard

@@ -29,6 +29,8 @@ from splicecombo.scan.strand import pass_gates, score_and_link, site_strengths
 
 Folds = Callable[[Batch, bool, Positions], np.ndarray]
 """Gives the folds of positions on a strand, for a model that has fold scorers."""
+_LEAST_MINOR = 1e-4
+"""Weaker AT-AC sites are not listed, like other candidates that fail the gate."""
 
 
 class Scored(NamedTuple):
@@ -122,22 +124,26 @@ def _scan_batch(
 ) -> Sites:
     """Return a batch's sites in no order, with a name for each piece."""
     listed = []
+
+    def add(reverse: bool, position: np.ndarray, *columns: np.ndarray) -> None:
+        piece, offset, owned = batch.locate(position, reverse)
+        place = piece.astype(np.int32), offset, np.full(len(position), reverse)
+        listed.append([field[owned] for field in (*place, *columns)])
+
     for reverse, (scored, _, _, strand) in zip(
         (False, True), score_batch(model, batch, folds), strict=True
     ):
         probability = sigmoid(scored.log_odds)
         rows = np.flatnonzero(probability >= cutoff)
-        piece, offset, owned = batch.locate(scored.position[rows], reverse)
-        sides = np.full(len(rows), reverse)
-        fields = (
-            piece.astype(np.int32),
-            offset,
-            sides,
-            scored.motif[rows],
-            probability[rows],
-            site_strengths(model, strand, scored, rows),
-        )
-        listed.append([field[owned] for field in fields])
+        found = [
+            column[rows] for column in (scored.position, scored.motif, probability)
+        ]
+        add(reverse, *found, site_strengths(model, strand, scored, rows))
+        if model.context is not None and model.context.minor is not None:
+            minor = model.context.minor.find(strand, batch.stretches(reverse), scored)
+            rows = np.flatnonzero(minor.probability >= max(cutoff, _LEAST_MINOR))
+            unknown = np.full(len(rows), np.nan, np.float32)
+            add(reverse, *(column[rows] for column in minor), unknown)
     contig, offset, sides, motif, probability, strength = map(
         np.concatenate, zip(*listed, strict=True)
     )
