@@ -12,14 +12,12 @@ from splicecombo.core.dna import decode
 from splicecombo.core.sites import MOTIFS
 from splicecombo.evidence.ingest import ingest
 from splicecombo.formats.genomes.reader import read_genome
-from splicecombo.model.settings import Settings
-from splicecombo.training.pipeline import train_model
 
 START, END = "ATATCCTTTT", "TTCCTTAACTCGATTTTAC"
 
 
 def plant(data, part, folder, count):
-    """Turn some forward introns into AT-AC ones; return the genome and those introns."""
+    """Turn some forward introns into AT-AC ones; return the genome and those."""
     genome = data / f"{part}.fa.gz"
     transcripts = ingest(genome, data / f"{part}.gff3.gz")
     texts = {name: decode(codes) for name, codes in read_genome(genome)}
@@ -33,7 +31,7 @@ def plant(data, part, folder, count):
     path = folder / f"{part}.fa.gz"
     fasta = "".join(f">{name}\n{text}\n" for name, text in texts.items())
     path.write_bytes(gzip.compress(fasta.encode(), 1))
-    return path, texts, transcripts, chosen
+    return path, texts, chosen
 
 
 def minor_sites(texts, model, **options):
@@ -59,7 +57,7 @@ def planted(data, tmp_path_factory):
 
 
 def test_planted_introns_are_called_and_ranked_apart(model, planted, data, tmp_path):
-    genome, texts, _, introns = planted
+    genome, texts, introns = planted
     wanted = {(name, start, False, "AT") for name, start, _ in introns}
     wanted |= {(name, end, False, "AC") for name, _, end in introns}
     called = minor_sites(texts, model).keys()
@@ -86,7 +84,7 @@ def test_both_strands_and_any_batches_agree(model, planted):
 
 
 def test_no_pair_spans_a_gap_or_two_sequences(model, planted):
-    name, start, end = planted[3][0]
+    name, start, end = planted[2][0]
     text = planted[1][name]
     before, after = text[start - 200 : start + 20], text[end - 30 : end + 200]
     assert minor_sites({"a": before + "T" * 30 + after}, model)
@@ -94,9 +92,9 @@ def test_no_pair_spans_a_gap_or_two_sequences(model, planted):
     assert not minor_sites({"a": before, "b": after}, model, min_probability=0)
 
 
-def test_a_model_has_them_only_if_its_genes_do(planted, tmp_path):
-    genome, texts, transcripts, introns = planted
-    learnt = train_model(genome, transcripts, Settings.from_options())
+def test_a_model_has_them_only_if_its_genes_do(data, planted, tmp_path):
+    genome, texts, introns = planted
+    learnt = splicecombo.train(genome, data / "test.gff3.gz")
     learnt.save(tmp_path / "model.npz")
     called = minor_sites(texts, tmp_path / "model.npz")
     assert sum((name, start, False, "AT") in called for name, start, _ in introns) >= 7
@@ -105,6 +103,6 @@ def test_a_model_has_them_only_if_its_genes_do(planted, tmp_path):
     (plain := tmp_path / "plain.fa").write_bytes(
         fasta.replace(b"ATATCCT", b"ATATGCT").replace(b"AGGATAT", b"AGCATAT")
     )
-    without = train_model(plain, transcripts, Settings.from_options())
+    without = splicecombo.train(plain, data / "test.gff3.gz")
     assert without.context.minor is None
     assert not minor_sites(texts, without, min_probability=0)

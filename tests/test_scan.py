@@ -142,12 +142,12 @@ def test_short_input_gets_the_local_answer(trained, held_out):
         k[1:] for k, p in scan({name: text}, trained).items() if p > 0.95 and k[1] > 200
     ]
     pasted = {
-        f"w{k}": text[offset - 150 : offset + 150]
+        f"w{k}": text[offset - 95 : offset + 95]
         for k, (offset, *_) in enumerate(calls)
     }
     found = scan(pasted, trained)
     assert found == scan(pasted, trained, context=False)
-    centres = [found.get((f"w{k}", 150, *call[1:]), 0) for k, call in enumerate(calls)]
+    centres = [found.get((f"w{k}", 95, *call[1:]), 0) for k, call in enumerate(calls)]
     assert np.median(centres) > 0.7
 
 

@@ -74,7 +74,7 @@ def fit_scorer(
 
 
 def fit_blend(broken: Described, informed: np.ndarray) -> np.ndarray:
-    """Return the blend with the least log-loss, in which neighbouring classes are alike.
+    """Return the blend with the least log-loss, keeping neighbouring classes alike.
 
     The last class is far from any gap, and takes the informed log-odds as they are.
     """
@@ -89,7 +89,10 @@ def fit_blend(broken: Described, informed: np.ndarray) -> np.ndarray:
 
     def loss(vector: np.ndarray) -> tuple[float, np.ndarray]:
         blend = unpack(vector)
-        log_odds, steps = local + (blend[room].T * design).sum(0), np.diff(blend, axis=0)
+        log_odds, steps = (
+            local + (blend[room].T * design).sum(0),
+            np.diff(blend, axis=0),
+        )
         value = (np.logaddexp(0, log_odds) - true * log_odds).sum()
         errors = design * (sigmoid(log_odds) - true)
         gradient = np.array([np.bincount(room, e, classes + 1) for e in errors]).T

@@ -32,8 +32,8 @@ class ContextScorer(NamedTuple):
     form: QuadraticForm
     calibration: Calibration
     blend: NDArray[np.float64]
-    """By class of room: the share of the context's change to take, an offset, and a
-    share of the local log-odds to add."""
+    """By class of room: the share of the context's change to take, an offset and, but
+    for older models, a share of the local log-odds to add."""
 
 
 class Context(NamedTuple):
@@ -82,7 +82,8 @@ class Context(NamedTuple):
         for form, calibration, blend in self.scorers.values():
             form.check(context_size(self.blocks))
             calibration.check()
-            require(blend.shape == (len(self.room_edges) + 1, 3), "blend")
+            classes = len(self.room_edges) + 1
+            require(blend.shape in ((classes, 2), (classes, 3)), "blend")
         if self.minor is not None:
             self.minor.check()
 
@@ -111,7 +112,8 @@ def _blend(
     for site in range(len(local)):
         kind, is_gc = int(is_donor[site]), motif[site] == GC
         informed = calibrate(scorers[kind].calibration, scores[kind][site], is_gc)
-        trust, offset, gain = scorers[kind].blend[room[site]]
+        blend = scorers[kind].blend[room[site]]
+        trust, offset, gain = blend[0], blend[1], blend[2] if len(blend) > 2 else 0.0
         change = trust * (informed - local[site]) + offset + gain * local[site]
         log_odds[site] = local[site] + change
     return log_odds

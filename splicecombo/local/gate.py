@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from splicecombo.core.dna import UNKNOWN, Codes
 from splicecombo.core.jit import kernel
+from splicecombo.core.records import require
 from splicecombo.core.strand import Flanks, Strand
 from splicecombo.core.words import (
     NO_WORD,
@@ -96,6 +97,7 @@ class Gate(NamedTuple):
     def check(self, flanks: Flanks) -> None:
         for tier in (self.signal, self.near):
             check_segments(tier.segments, flanks, tier.tables)
+        require(self.strengths.ndim == 1, "strengths")
 
 
 @kernel

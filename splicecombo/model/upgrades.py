@@ -5,8 +5,6 @@ A step spells out its version's constants, since the code's own may change.
 
 from typing import Any
 
-import numpy as np
-
 from splicecombo.core.records import Tree
 
 _SHAPE_1 = {
@@ -68,8 +66,6 @@ def model_from_1(tree: Tree) -> None:
         context["shape"] = _SHAPE_1 | {"floor": context.pop("floor")}
         context["blocks"] = ["chain", "local", "neighbours"]
         context["room_edges"] = [100, 300, 1000, 3000, 10_000]
-        for scorer in context["scorers"].values():
-            scorer["blend"] = np.pad(scorer["blend"], ((0, 0), (0, 1)))
 
 
 def _settings(card: Tree) -> Tree:

@@ -127,9 +127,13 @@ def _add_context(
         strands[:] = [
             s._replace(linked=s.linked and s.linked.above(shape.floor)) for s in strands
         ]
-    if _fewest_true(whole) < _MIN_LINKED:
+    fit_to_hold_out = np.flatnonzero(_fewest_true(whole) >= _MIN_LINKED)
+    if not len(fit_to_hold_out):
         log.info("No context stage: too few true sites lie on long enough sequences")
         return None
+    for strand in (strand for batch in whole for strand in batch.strands):
+        for folds in (strand.fold, *(tally.lost for tally in strand.tallies.values())):
+            folds[:] = (folds - fit_to_hold_out[0] + HELD_OUT) % FOLDS
     local = _measure(whole, [HELD_OUT])
     context = fit_context(whole, fragments, shape, model.settings, threads)
 
@@ -156,13 +160,14 @@ def _choose_floor(batches: list[Surveyed]) -> float:
     return float(np.clip(floor, DEFAULT_SHAPE.floor, _HIGHEST_FLOOR))
 
 
-def _fewest_true(batches: list[Surveyed]) -> int:
-    """Return the fewest linked true sites of a type, in the held-out fold or out."""
-    counts = np.zeros(4, np.int64)
+def _fewest_true(batches: list[Surveyed]) -> np.ndarray:
+    """For each fold, return the fewest linked true sites of a type, in it or out."""
+    counts = np.zeros(2 * FOLDS, np.int64)
     for batch in batches:
         for linked, (label, fold) in zip(
             batch.links, batch.linked_labels(), strict=True
         ):
-            cells = 2 * linked.sites.graph.is_donor + (fold == HELD_OUT)
-            counts += np.bincount(cells[label == Label.TRUE], minlength=4)
-    return int(counts.min())
+            cells = FOLDS * linked.sites.graph.is_donor + fold
+            counts += np.bincount(cells[label == Label.TRUE], minlength=len(counts))
+    inside = counts.reshape(2, FOLDS)
+    return np.minimum(inside, inside.sum(1, keepdims=True) - inside).min(0)

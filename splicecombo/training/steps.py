@@ -191,7 +191,9 @@ def _fit_site_model(part: Part, seed: int) -> tuple[SiteModel, dict[str, Any]]:
     for fold in range(FOLDS):
         other = stages._replace(classifier=deepcopy(stages.classifier))
         if "warm_start" in other.classifier.get_params():
-            other.classifier.set_params(warm_start=True, tol=_FOLD_TOLERANCE)
+            other.classifier.set_params(warm_start=True)
+        if network_slopes(stages) is not None:  # It leaves the SVM less to get right.
+            other.classifier.set_params(tol=_FOLD_TOLERANCE)
         fit_classifier(
             other, Cases(*(column[folds[cases.rows] != fold] for column in cases))
         )

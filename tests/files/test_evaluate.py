@@ -157,7 +157,8 @@ def test_the_command_writes_a_report_and_spares_its_inputs(tmp_path, capsys):
         0,
     )
     assert (
-        "sensitivity\t0.5\t0\t0\tShare of true" in (report / "metrics.tsv").read_text()
+        "sensitivity\t0.5\t0\t0\tNA\tNA\tShare of true"
+        in (report / "metrics.tsv").read_text()
     )
     for name in ("roc", "precision_recall", "calibration"):
         assert (report / f"{name}.png").read_bytes().startswith(b"\x89PNG")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from splicecombo.core.sites import MOTIFS, Sites
+from splicecombo.core.sites import MAJOR_MOTIFS, Sites
 
 DIALECTS = Path(__file__).parent / "dialects"
 TEST_DATA = Path(__file__).parents[2] / "test-data"
@@ -65,7 +65,7 @@ def candidates(sequence):
     for start in range(len(sequence) - 1):
         pair = sequence[start : start + 2]
         for strand, motif in (("+", pair), ("-", reverse_complement(pair))):
-            if motif in MOTIFS:
+            if motif in MAJOR_MOTIFS:
                 opens_intron = (motif != "AG") == (strand == "+")
                 yield start, start if opens_intron else start + 2, strand, motif
 
@@ -81,7 +81,7 @@ def all_sites(sequences, seed=0):
         np.array(contig, np.int32),
         np.array(offset),
         np.array(strand) == "-",
-        np.array([MOTIFS.index(m) for m in motif], np.uint8),
+        np.array([MAJOR_MOTIFS.index(m) for m in motif], np.uint8),
         np.random.default_rng(seed).random(len(rows), np.float32) ** 4,
         tuple(map(len, sequences.values())),
     )
