@@ -1,9 +1,9 @@
 """Measure accuracy on the test regions, and print the tables of docs/accuracy.md.
 
-    python benchmarks/accuracy.py DATA WORK [PART ...]
+    python benchmarks/accuracy.py DATA WORK [PART ...] [--species NAME ...]
 
-DATA/genomes holds NAME.{train,test}.{fa,gff3}.gz. Train-only models are kept in WORK,
-so that other parts and benchmarks can use them again.
+DATA/genomes holds NAME.{train,test}.{fa,gff3}.gz and human_chr19.{fa,gff3}.gz.
+Train-only models are kept in WORK, so that others can use them again.
 """
 
 import argparse
@@ -47,15 +47,19 @@ class Species:
             [data / "genomes" / f"{name}.{part}.{kind}.gz" for kind in ("fa", "gff3")]
             for part in ("train", "test")
         )
+        self.first_train = self.train
+        if name == "human":
+            self.train = [work / path.name for path in self.first_train]
+            for first, both in zip(self.first_train, self.train, strict=True):
+                more = first.with_name(first.name.replace(".train", "_chr19"))
+                both.write_bytes(first.read_bytes() + more.read_bytes())
 
     def model(
-        self, label: str = "default", annotation: Path | None = None, **options
+        self, label: str = "default", files: list[Path] | None = None, **options
     ) -> splicecombo.Model:
         path = self.work / f"{self.name}.{label.lower().replace(' ', '-')}.npz"
         if not path.exists():
-            splicecombo.train(
-                self.train[0], annotation or self.train[1], **options
-            ).save(path)
+            splicecombo.train(*files or self.train, **options).save(path)
         return splicecombo.load_model(path)
 
     def measure(self, model: splicecombo.Model, contigs=None, **options) -> dict:
@@ -88,7 +92,9 @@ def headline(species: list[Species]) -> None:
         "calibration_gap",
     ):
         row(name, *(pair(metrics, name) for metrics in results))
-    row("GC donors", *(f"{m['gc_donor']['average_precision']:.2f}" for m in results))
+    for group in ("gc_donor", "at_donor", "ac_acceptor"):
+        found = (metrics[group] for metrics in results)
+        row(group, *(f"{m['average_precision']} of {m['true_sites']}" for m in found))
     local = [s.measure(s.model(), context=False) for s in species]
     for name in ("average_precision", "calibration_gap"):
         row(f"{name}, no context", *(pair(metrics, name) for metrics in local))
@@ -104,7 +110,7 @@ def learning_curve(species: list[Species]) -> None:
     for introns in INTRONS:
         cells = []
         for s in species:
-            spliced = [t for t in ingest(*s.train) if t.introns]
+            spliced = [t for t in ingest(*s.first_train) if t.introns]
             random.Random(0).shuffle(spliced)
             seen = accumulate(
                 ({(t.contig, i) for i in t.introns} for t in spliced), set.union
@@ -113,8 +119,16 @@ def learning_curve(species: list[Species]) -> None:
             write_transcripts(
                 known := s.work / f"{s.name}.{introns}.bed", spliced[:count]
             )
-            cells.append(pair(s.measure(s.model(str(introns), known))))
+            cells.append(
+                pair(s.measure(s.model(str(introns), [s.first_train[0], known])))
+            )
         row(introns, *cells)
+
+
+def without_chr19(species: list[Species]) -> None:
+    for s in species:
+        if s.train != s.first_train:
+            row(s.name, pair(s.measure(s.model("without-chr19", s.first_train))))
 
 
 def short_input(species: list[Species]) -> None:
@@ -159,7 +173,8 @@ def fragments(species: list[Species]) -> None:
 
 
 PARTS = {
-    f.__name__: f for f in (headline, short_input, fragments, learning_curve, ablation)
+    f.__name__: f
+    for f in (headline, short_input, fragments, learning_curve, without_chr19, ablation)
 }
 
 if __name__ == "__main__":
@@ -167,8 +182,9 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("parts", nargs="*", default=PARTS, help=", ".join(PARTS))
+    parser.add_argument("--species", nargs="+", default=SPECIES)
     args = parser.parse_args()
     args.work.mkdir(exist_ok=True)
     for part in args.parts:
-        print(f"\n{part}: {', '.join(SPECIES)}")
-        PARTS[part]([Species(args.data, args.work, name) for name in SPECIES])
+        print(f"\n{part}: {', '.join(args.species)}")
+        PARTS[part]([Species(args.data, args.work, name) for name in args.species])

@@ -142,8 +142,7 @@ def test_short_input_gets_the_local_answer(trained, held_out):
         k[1:] for k, p in scan({name: text}, trained).items() if p > 0.95 and k[1] > 200
     ]
     pasted = {
-        f"w{k}": text[offset - 95 : offset + 95]
-        for k, (offset, *_) in enumerate(calls)
+        f"w{k}": text[offset - 95 : offset + 95] for k, (offset, *_) in enumerate(calls)
     }
     found = scan(pasted, trained)
     assert found == scan(pasted, trained, context=False)
