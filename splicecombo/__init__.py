@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from splicecombo.intron_api import audit, filter_junctions, find_introns, rank_sites
     from splicecombo.model.model import Model, load_model
     from splicecombo.stages.classifier import SpliceSiteClassifier
-    from splicecombo.variants.api import score_variants
+    from splicecombo.variant_api import score_variants
 
 __version__ = "0.3.0"
 __all__ = [
@@ -36,7 +36,7 @@ __all__ = [
 _HOMES = {
     "InputError": "core.errors",
     "SpliceSiteClassifier": "stages.classifier",
-    "score_variants": "variants.api",
+    "score_variants": "variant_api",
 } | dict.fromkeys(
     ("Introns", "audit", "filter_junctions", "find_introns", "rank_sites"), "intron_api"
 )

@@ -76,9 +76,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from pathlib import Path
 
-    from splicecombo.api import choose_model
     from splicecombo.formats.variants.writers import choose_format
-    from splicecombo.variants.api import score_variants
+    from splicecombo.variant_api import score_variants
 
     choose_format(args.output, args.format)
     if args.plot:
@@ -89,7 +88,7 @@ def run(args: argparse.Namespace) -> None:
     with score_variants(
         args.genome,
         Path(args.vcf) if args.vcf else typed,
-        choose_model(args.model, args.genome, args.threads),
+        args.model,
         args.annotation,
         distance=args.distance,
         mask=args.mask,
