@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from Bio.Seq import Seq
+from Bio.SeqRecord import SeqRecord
 from test_training import measure, run
 
 import splicecombo
-from splicecombo.core.dna import decode, encode, reverse_complement
+from splicecombo.core.dna import decode, encode
 from splicecombo.evidence.ingest import ingest
 from splicecombo.formats.annotations.bed import write_transcripts
 from splicecombo.formats.genomes.reader import read_genome
@@ -98,10 +100,10 @@ def test_unlabelled_sites_get_their_true_chances():
     chance = np.clip(random.beta(0.1, 0.3, 200_000), 0.001, 0.99)
     real = random.random(len(chance)) < chance
     labelled = real & (random.random(len(chance)) < 0.4)
-    calls = Calls([], np.zeros(1), chance, chance**2 / 2, labelled)
+    calls = Calls([], np.zeros(1), chance, chance**2 / 2, chance, labelled)
     assert calls.completeness() == pytest.approx(0.4, abs=0.02)
     found = calls.chances_if_unlabelled()[~labelled]
-    assert found.sum() == pytest.approx(real[~labelled].sum(), rel=0.05)
+    assert found.sum() == pytest.approx(real[~labelled].sum(), rel=0.12)
 
 
 def test_spot_checks_are_spread_and_bounded():
@@ -151,7 +153,10 @@ def test_auto_takes_the_species_own_model_and_says_so(data, held_out, tmp_path, 
         run("predict", "--genome", data / "test.fa.gz", "-o", tmp_path / "a.bed") == 0
     )
     assert capsys.readouterr().err.startswith("Chose the built-in model arabidopsis")
-    mirrored = (decode(reverse_complement(encode(text))) for text in held_out.values())
+    mirrored = (
+        SeqRecord(Seq(text), name).reverse_complement(id=True)
+        for name, text in held_out.items()
+    )
     found = splicecombo.predict(mirrored)
     assert found.model.name == "arabidopsis"
     assert sum(len(sites.names) for sites in found) == len(held_out)

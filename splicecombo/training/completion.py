@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -25,9 +25,10 @@ from splicecombo.training.labels import Key, Labels, Offsets
 COMPLETE = 0.92
 """Labels that cover this share of the sites are taken as they are."""
 _FLOOR = 0.001
-_SUREST, _SURE = 0.4, 0.99
-"""Of the best sites, down to the first share of the real ones, the second are real."""
 _LIKELY = 0.75
+"""The likely sites are the best ones, down to this share of the labelled."""
+_SURE = 0.99
+"""The share of the surest sites that complete annotations hold."""
 _SHARPENING = 2.0
 _SPOT_CHECKS, _SPOT = 8, 4_000_000
 
@@ -39,23 +40,34 @@ class Calls(NamedTuple):
     bounds: np.ndarray
     offset: np.ndarray
     probability: np.ndarray
+    strength: np.ndarray
     labelled: np.ndarray
 
-    def completeness(self, depth: float = _SUREST) -> float:
-        """Return the share of the real sites that is labelled."""
-        hits = np.cumsum(self.labelled[np.argsort(-self.probability, kind="stable")])
-        if not hits[-1:].any():
-            return 0.0
-        surest = int(np.searchsorted(hits, depth * hits[-1]))
-        return min(float(hits[surest]) / (surest + 1) / _SURE, 1.0)
+    def completeness(self) -> float:
+        """Return the share of the real sites that is labelled.
+
+        The surest sites are the likely ones with the strongest signals. The chain's
+        own favourites would not do: it has learnt a little of which genes are known.
+        """
+        likely = self._likely()
+        surest = likely[np.argsort(-self.strength[likely])[: -(-len(likely) // 3)]]
+        return min(
+            float(self.labelled[surest].sum()) / max(len(surest), 1) / _SURE, 1.0
+        )
+
+    def _likely(self) -> np.ndarray:
+        order = np.argsort(-self.probability, kind="stable")
+        hits = np.cumsum(self.labelled[order])
+        return order[: np.searchsorted(hits, _LIKELY * self.labelled.sum()) + 1]
 
     def chances_if_unlabelled(self) -> np.ndarray:
         """Return the probability that each site is real, given that it has no label."""
         pooled = np.log(self.probability).round(4)
         labelled = IsotonicRegression().fit_transform(pooled, self.labelled)
         # Too high a share would mark down every sure site, and too low a one only mark
-        # up the few doubtful ones. So this errs low, by reaching further down the list.
-        real = np.minimum(labelled / max(self.completeness(_LIKELY), 1e-9), _SURE)
+        # up the few doubtful ones. So this errs low, by counting all the likely sites.
+        share = self.labelled[self._likely()].mean() / _SURE
+        real = np.minimum(labelled / max(share, 1e-9), _SURE)
         return np.maximum(real - labelled, 0) / (1 - np.minimum(labelled, _SURE))
 
     def draw(self, chances: np.ndarray, seed: int) -> Offsets:
@@ -89,10 +101,7 @@ def call_sites(
         threads=threads,
         folds=labels.folds,
     )
-    keys, runs = (
-        [],
-        [(np.empty(0, np.int64), np.empty(0, np.float32), np.empty(0, bool))],
-    )
+    keys, runs = [], [tuple(np.empty(0, kind) for kind in (int, float, float, bool))]
     for sites in found:
         sites = sites.select(np.isin(sites.reverse, labels.strands))
         group = 4 * sites.contig.astype(np.int64) + 2 * sites.is_donor + sites.reverse
@@ -108,7 +117,8 @@ def call_sites(
             )
             labelled = np.isin(sites.offset[rows], labels.true.get(key, ()))
             keys.append(key)
-            runs.append((sites.offset[rows], sites.probability[rows], labelled))
+            columns: Any = sites.offset, sites.probability, sites.strength
+            runs.append((*(column[rows] for column in columns), labelled))
     bounds = np.cumsum([len(run[0]) for run in runs])
     return Calls(keys, bounds, *map(np.concatenate, zip(*runs, strict=True)))
 

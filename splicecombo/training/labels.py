@@ -68,6 +68,11 @@ class Labels:
         for key, offsets in added.items():
             self.true[key] = np.union1d(self.true.get(key, _NONE), offsets)
 
+    def with_false_sites(self, source: str, added: Offsets = _NO_SITES) -> "Labels":
+        """Return the same known sites, and any `added`, with another scope."""
+        scope = self.scope._replace(false_sites=source)
+        return Labels(self.known, self.settings._replace(scope=scope), added)
+
     def count(self, site_type: str) -> int:
         """Return how many true sites are in scope, whatever their motif."""
         return sum(

@@ -97,12 +97,8 @@ def self_train(job: Job, settings: Settings, known: Sequence[Transcript] = ()) -
     labels, share = label_by_gene_finder(job.genome, known, settings, job.threads)
     source = "from the genome alone"
     if known:
-        source = (
-            f"from the genome, and labels that cover about {share:.0%} of its sites"
-        )
-    return _noted(
-        job.fit(labels), source, estimated_labels=True, completeness=round(share, 3)
-    )
+        source = f"from the genome, and {_covering(share)}"
+    return _noted(job.fit(labels), source, estimated_labels=True, completeness=share)
 
 
 def unlearnable(cause: Unlearnable, genome: Path) -> InputError:
@@ -123,29 +119,40 @@ def _completed(job: Job, labels: Labels, local_model: Callable[[], Model]) -> Mo
         model = job.refine(local, labels)
         if settings.false_sites == "sequences" or settings.method != DEFAULT_METHOD:
             return _noted(model, "from labels taken as complete")
-        saw_all = labels.scope.false_sites == "sequences"
-        scanned = spot_checks(spans) if saw_all else spans
-        parts = {
-            site_type: part._replace(fold_scorers=local.sites[site_type].fold_scorers)
-            for site_type, part in model.sites.items()
-        }
-        teacher = model._replace(sites=parts)
-        calls = call_sites(teacher, job.genome, labels, scanned, job.threads)
-        if saw_all and (share := calls.completeness()) >= COMPLETE:
-            source = f"from labels that cover about {share:.0%} of the sites"
-            return _noted(model, source, completeness=round(share, 3))
+        if labels.scope.false_sites == "sequences":
+            teacher = _cross_fitted(model, local)
+            calls = call_sites(
+                teacher, job.genome, labels, spot_checks(spans), job.threads
+            )
+            if (share := calls.completeness()) >= COMPLETE:
+                return _noted(model, f"from {_covering(share)}", completeness=share)
+            # Inside known genes, no real site is taken for a false one.
+            model = job.refine(local, labels.with_false_sites("genes"))
         messages.clear()
-    if scanned is not spans:
-        calls = call_sites(teacher, job.genome, labels, spans, job.threads)
+    calls = call_sites(
+        _cross_fitted(model, local), job.genome, labels, spans, job.threads
+    )
     share = calls.completeness()
     is_few = labels.count(DONOR) < _FEW_DONORS and share < COMPLETE
     if is_few and (found := _try_self_training(job, labels)):
         return found
     added = calls.draw(calls.chances_if_unlabelled(), settings.seed)
-    whole = settings._replace(scope=labels.scope._replace(false_sites="sequences"))
-    model = job.fit(Labels(labels.known, whole, added))
-    source = f"from labels that cover about {share:.0%} of the sites, completed"
-    return _noted(model, source, estimated_labels=True, completeness=round(share, 3))
+    model = job.fit(labels.with_false_sites("sequences", added))
+    source = f"from {_covering(share)}, and estimates of the rest"
+    return _noted(model, source, estimated_labels=True, completeness=share)
+
+
+def _cross_fitted(refined: Model, local: Model) -> Model:
+    """Give a refined model back the scorers that each left a fold out."""
+    sites = {
+        site_type: part._replace(fold_scorers=local.sites[site_type].fold_scorers)
+        for site_type, part in refined.sites.items()
+    }
+    return refined._replace(sites=sites)
+
+
+def _covering(share: float) -> str:
+    return f"labels that cover about {share:.0%} of the sites"
 
 
 def _try_self_training(job: Job, labels: Labels) -> Model | None:
