@@ -81,6 +81,18 @@ class MinorIntrons(NamedTuple):
         self, strand: Strand, stretches: np.ndarray, sites: Candidates
     ) -> MinorSites:
         """Return a strand's possible AT donors and AC acceptors, given its others."""
+        start, end, chance = self.pairs(strand, stretches, sites)
+        keys, site = np.unique(np.r_[2 * start, 2 * end + 1], return_inverse=True)
+        return MinorSites(
+            keys >> 1,
+            np.where(keys & 1, AC, AT).astype(np.uint8),
+            np.bincount(site, np.tile(chance, 2)).astype(np.float32),
+        )
+
+    def pairs(
+        self, strand: Strand, stretches: np.ndarray, sites: Candidates
+    ) -> tuple[Positions, Positions, np.ndarray]:
+        """Return the start, the end and the probability of each possible intron."""
         donors = find_minor_donors(strand)
         acceptors, signals = _find_acceptors(strand)
         bounds = stretches[:, np.searchsorted(stretches[1], donors)]
@@ -99,13 +111,7 @@ class MinorIntrons(NamedTuple):
         odds *= self._gene_odds(sites, start, end, bounds[:, left])
         # Pairs that share an end rule each other out.
         rivals = np.bincount(left, odds)[left] + np.bincount(right, odds)[right] - odds
-        chance = odds / (1 + rivals)
-        keys, site = np.unique(np.r_[2 * start, 2 * end + 1], return_inverse=True)
-        return MinorSites(
-            keys >> 1,
-            np.where(keys & 1, AC, AT).astype(np.uint8),
-            np.bincount(site, np.tile(chance, 2)).astype(np.float32),
-        )
+        return start, end, odds / (1 + rivals)
 
     def check(self) -> None:
         numbers = self.prior_odds, self.density, *self.log_length
