@@ -99,8 +99,8 @@ def write_inputs(
     sequence, rng = decode(contig.codes), np.random.default_rng(0)
     alleles = []
     for at in np.sort(rng.integers(len(sequence) - 9, size=len(sequence) // SPACING)):
-        ref, size = sequence[at], rng.integers(1, 8)
-        alt = rng.choice([base for base in "ACGT" if base != ref])
+        ref, size = sequence[at], int(rng.integers(1, 8))
+        alt = "ACGT".replace(ref, "")[rng.integers(3)]
         if rng.random() < INDEL_SHARE:
             deletion = sequence[at : at + 1 + size], ref
             ref, alt = deletion if rng.random() < 0.5 else (ref, ref + alt * size)

@@ -12,8 +12,8 @@ from splicecombo.evidence.ingest import ingest
 from splicecombo.formats.annotations.bed import write_transcripts
 from splicecombo.formats.genomes.reader import read_genome
 from splicecombo.model.settings import Settings
+from splicecombo.scan import fit
 from splicecombo.scan.sample import sample_genome
-from splicecombo.training import choice
 from splicecombo.training.completion import Calls, spot_checks
 from splicecombo.training.labels import label_genome
 
@@ -21,6 +21,11 @@ from splicecombo.training.labels import label_genome
 @pytest.fixture(scope="module")
 def transcripts(data):
     return ingest(data / "train.fa.gz", data / "train.gff3.gz")
+
+
+@pytest.fixture
+def unknown_species(monkeypatch):
+    monkeypatch.setattr(fit, "BUILT_IN", ("fly", "human", "pombe"))
 
 
 def fasta(path, sequences):
@@ -35,11 +40,8 @@ def coding_places(transcript):
     return places if transcript.strand == "+" else places[::-1]
 
 
-def test_auto_learns_from_the_genome_where_no_model_fits(
-    data, tmp_path, monkeypatch, capsys
-):
-    others = [splicecombo.load_model(name) for name in ("fly", "human", "pombe")]
-    monkeypatch.setattr(choice, "built_in_models", lambda: others)
+@pytest.mark.usefixtures("unknown_species")
+def test_auto_learns_from_the_genome_where_no_model_fits(data, tmp_path, capsys):
     files = "--save-model", tmp_path / "model.npz", "-o", tmp_path / "sites.bed"
     assert run("predict", "--genome", data / "train.fa.gz", *files) == 0
     assert capsys.readouterr().err.startswith("Learnt a model from the genome alone")
@@ -48,6 +50,7 @@ def test_auto_learns_from_the_genome_where_no_model_fits(
         assert figures["calibration_gap"] < 0.06
 
 
+@pytest.mark.usefixtures("unknown_species")
 @pytest.mark.parametrize("kind", ["shuffled", "intronless"])
 def test_a_genome_without_introns_is_refused(data, transcripts, tmp_path, capsys, kind):
     random, genome = np.random.default_rng(0), dict(read_genome(data / "train.fa.gz"))

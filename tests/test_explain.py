@@ -84,7 +84,7 @@ def test_partners_are_the_annotated_neighbours(trained, data, tmp_path):
 
 def test_regions_that_match_nothing_are_refused(data, held_out, tmp_path, capfd):
     files = "--genome", data / "test.fa.gz", "--sites", data / "sites.tsv"
-    regions = f"{next(iter(held_out))},chr99"
+    regions = ",".join([*held_out, "chr99"])
     options = "--model", "arabidopsis", "--regions", regions, "-o", tmp_path / "why"
     assert main(["explain", *map(str, files + options)]) == 1
     assert "'chr99'" in capfd.readouterr().err

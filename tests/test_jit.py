@@ -11,12 +11,12 @@ import pytest
 import splicecombo
 
 KERNEL = """
-from splicecombo.constant import STEP
+from splicecombo.core import constant
 from splicecombo.core.jit import kernel
 
 @kernel
 def advance(n):
-    return n + STEP
+    return n + constant.STEP
 """
 
 
@@ -30,7 +30,7 @@ def run(tmp_path):
     (package / "adder.py").write_text(KERNEL)
 
     def run(step, cache=tmp_path / "cache", before=""):
-        (package / "constant.py").write_text(f"STEP = {step}")
+        (package / "core" / "constant.py").write_text(f"STEP = {step}")
         script = f"{before}\nfrom splicecombo.adder import advance\nprint(advance(1))"
         environment = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
         command = [sys.executable, "-B", "-c", script]

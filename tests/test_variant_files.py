@@ -3,13 +3,15 @@
 import csv
 import gzip
 import os
+import re
 import subprocess
 import sys
 import tempfile
 
 import pysam
+import pysam.bcftools
 import pytest
-from variant_tools import HEADER, LENGTH, gene_gff, locus, random_alleles
+from variant_tools import DATA, HEADER, LENGTH, gene_gff, locus, random_alleles
 
 import splicecombo
 from splicecombo.cli.main import main
@@ -260,3 +262,19 @@ def test_results_become_a_data_frame(variants):
     assert frame["score"].isna().tolist() == [False, True]
     empty = splicecombo.score_variants("g.fa", [], "fly").to_pandas()
     assert (list(empty), len(empty)) == (list(frame), 0)
+
+
+def test_the_documented_example_runs_and_bcftools_filters_it(
+    tmp_path, monkeypatch, capsys
+):
+    (tmp_path / "test-data").symlink_to(DATA)
+    monkeypatch.chdir(tmp_path)
+    page = (DATA.parent / "docs" / "variants.md").read_text()
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+    printed = capsys.readouterr().out
+    assert printed.startswith("['broken_donor', 'broken_acceptor'")
+    assert printed.endswith("{'symbolic': 1}\n")
+    assert read("top.png").startswith(b"\x89PNG")
+    kept = pysam.bcftools.view("-H", "-i", "SC_MAX>=0.5", "scored.vcf.gz")
+    assert "broken_donor" in kept
+    assert "exonic" not in kept

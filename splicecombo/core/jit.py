@@ -17,7 +17,7 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
 }
-_IMPORT = re.compile(rb"^from (splicecombo\.[\w.]+) import", re.MULTILINE)
+_IMPORT = re.compile(r"^from (splicecombo\.[\w.]+) import", re.MULTILINE)
 _ROOT = Path(__file__).parents[2]
 _preparing = Lock()
 _new_helpers: list[Function] = []
@@ -70,6 +70,15 @@ def _compile(function: Function, cached: bool) -> Any:
 @cache
 def _fingerprint(module: str) -> str:
     """Hash a module's source with that of all the modules of ours that it imports."""
-    source = (_ROOT / f"{module.replace('.', '/')}.py").read_bytes()
-    imported = (_fingerprint(name.decode()) for name in _IMPORT.findall(source))
-    return hashlib.sha256(source + "".join(imported).encode()).hexdigest()[:16]
+    modules = [module]
+    for name in modules:
+        modules += sorted(set(_IMPORT.findall(_source(name))) - set(modules))
+    return hashlib.sha256("".join(map(_source, modules)).encode()).hexdigest()[:16]
+
+
+@cache
+def _source(module: str) -> str:
+    """Return a module's text, or that of all a package's modules."""
+    path = _ROOT.joinpath(*module.split("."))
+    files = sorted(path.glob("*.py")) or [path.with_suffix(".py")]
+    return "".join(file.read_text("utf-8") for file in files)

@@ -22,7 +22,12 @@ from suite import BIN, PANEL, ROOT
 HOST = "127.0.0.1"
 EMAIL = "tester@example.org"
 PULSAR_EMAIL = "pulsar@example.org"
+LOGS = ROOT / ".galaxy"
 START_SECONDS = 600
+WORKER_OPTIONS = (
+    "--pool threads --concurrency 2 --queues galaxy.internal,galaxy.external "
+    "--without-gossip --without-mingle --without-heartbeat"
+)
 OFFLINE = {
     "biotools_use_api": False,
     "conda_auto_init": False,
@@ -75,16 +80,25 @@ def galaxy(state, dependencies, tools=(), data_tables=None, tool_shed_url=None):
         "admin_users": f"{EMAIL},{PULSAR_EMAIL}",
         "panel_views_dir": str(PANEL.with_name("panel_views")),
         "log_level": "INFO",
-        "enable_celery_tasks": False,
+        # Otherwise each upload and each job spends seconds on importing Galaxy.
+        "enable_celery_tasks": True,
+        "metadata_strategy": "directory_celery",
+        "celery_conf": {"broker_url": f"sqlalchemy+sqlite:///{state}/broker.sqlite"},
         "job_config": _job_config(state, pulsar, data_tables),
     }
     config = state / "galaxy.yml"
     config.write_text(yaml.safe_dump({"galaxy": settings}))
     command = BIN / "galaxy-web", "--config", config, "--bind", f"{HOST}:{port}"
-    rules = {"PYTHONPATH": str(Path(__file__).parent), "PYTHONDONTWRITEBYTECODE": "1"}
+    worker = BIN / "celery", "--app", "galaxy.celery", "worker", *WORKER_OPTIONS.split()
+    variables = {
+        "GALAXY_CONFIG_FILE": str(config),
+        "PYTHONPATH": str(Path(__file__).parent),  # for job_rules
+        "PYTHONDONTWRITEBYTECODE": "1",
+    }
     with (
         _pulsar(state.with_name("pulsar"), dependencies, **pulsar),
-        _serving("galaxy", command, state, f"{url}/api/version", **rules),
+        _serving("galaxy", command, state, f"{url}/api/version", **variables),
+        _running("celery", worker, state, **variables),
     ):
         users, keys = GalaxyInstance(url, key=admin_key).users, []
         for name, email in ("tester", EMAIL), ("pulsar", PULSAR_EMAIL):
@@ -206,8 +220,20 @@ def _free_port():
 
 @contextmanager
 def _serving(name, command, state, url, **variables):
-    """Start a server, wait until `url` answers, and at the end stop all of it."""
-    log_path = ROOT / ".galaxy" / f"{name}.log"
+    """Run a server, once `url` answers."""
+    with _running(name, command, state, **variables) as process:
+        deadline = time.monotonic() + START_SECONDS
+        while not _answers(url):
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise SystemExit(f"{name} did not start: see {LOGS / name}.log")
+            time.sleep(1)
+        print(f"{name} is serving http://{urlsplit(url).netloc}", flush=True)
+        yield
+
+
+@contextmanager
+def _running(name, command, state, **variables):
+    """Start a program, and at the end stop it and all that it started."""
     variables |= {
         "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
         "VIRTUAL_ENV": str(BIN.parent),
@@ -215,7 +241,7 @@ def _serving(name, command, state, url, **variables):
         "GALAXY_TEST_FETCH_DATA": "false",
         "GALAXY_TEST_FILE_DIR": str(state / "test-data"),
     }
-    with log_path.open("w") as log:
+    with (LOGS / f"{name}.log").open("w") as log:
         process = subprocess.Popen(
             [str(part) for part in command],
             cwd=state,
@@ -226,13 +252,7 @@ def _serving(name, command, state, url, **variables):
             start_new_session=True,
         )
     try:
-        deadline = time.monotonic() + START_SECONDS
-        while not _answers(url):
-            if process.poll() is not None or time.monotonic() > deadline:
-                raise SystemExit(f"{name} did not start: see {log_path}")
-            time.sleep(1)
-        print(f"{name} is serving http://{urlsplit(url).netloc}", flush=True)
-        yield
+        yield process
     finally:
         process.kill()
         process.wait()
