@@ -73,6 +73,18 @@ def test_planted_introns_are_called_and_ranked_apart(model, planted, data, tmp_p
         assert metrics[group]["average_precision"] > 0.7
 
 
+def test_planted_introns_are_listed_whole(model, planted):
+    _, texts, introns = planted
+    table = splicecombo.find_introns(texts, model, min_probability=0.5).to_pandas()
+    table = table[table.motif == "AT-AC"]
+    listed = set(zip(table.contig, table.start, table.end, strict=True))
+    assert len(listed & set(introns)) >= 7 and len(listed - set(introns)) <= 1
+    sites = minor_sites(texts, model)
+    for row in table[table.strand == "+"].itertuples():
+        assert row.donor_probability == sites[row.contig, row.start, False, "AT"]
+        assert row.acceptor_probability == sites[row.contig, row.end, False, "AC"]
+
+
 def test_both_strands_and_any_batches_agree(model, planted):
     texts = planted[1]
     flipped = {name: reverse_complement(text) for name, text in texts.items()}

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from splicecombo.chain.introns import Pairs, chain_pairs, neighbour_pairs
+from splicecombo.context.minor import MinorIntrons
 from splicecombo.core.dna import Contig
 from splicecombo.core.errors import InputError
 from splicecombo.core.forms import sigmoid
@@ -23,6 +24,8 @@ SHORTEST = 15
 """No shorter spliceosomal intron is known."""
 _MAX_GAIN = 4
 """The most that its sites can raise an intron, which bounds the search."""
+_Found = tuple[np.ndarray, ...]
+"""Starts and ends on a strand; the probabilities of intron, donor and acceptor."""
 
 
 def require_both_types(model: Model) -> None:
@@ -69,13 +72,13 @@ def batch_introns(
     """
     cutoff, listed = max(cutoff, FLOOR), []
     for reverse, scored in zip((False, True), strands, strict=True):
-        chance = sigmoid(scored.sites.log_odds)
-        found: tuple[Sequence[np.ndarray], ...] = (
-            _chained(model, scored, chance, cutoff),
-            _unchained(model, scored, chance, cutoff, batch.stretches(reverse)),
+        stretches = batch.stretches(reverse)
+        found = [_ordinary(model, scored, cutoff, stretches)]
+        if model.context is not None and model.context.minor is not None:
+            found.append(_minor(model.context.minor, scored, stretches))
+        first, last, probability, *chances = map(
+            np.concatenate, zip(*found, strict=True)
         )
-        donor, acceptor, probability = map(np.append, *found)
-        first, last = scored.sites.position[donor], scored.sites.position[acceptor]
         piece, _, owned = batch.locate((first + last) // 2, reverse)
         ends = len(batch.codes) - np.array([last, first]) if reverse else (first, last)
         bases = np.stack([first, first + 1, last - 2, last - 1], 1)
@@ -86,8 +89,7 @@ def batch_introns(
             np.full(len(piece), reverse),
             probability,
             motif_codes(scored.strand.codes[bases]),
-            chance[donor],
-            chance[acceptor],
+            *(chance.astype(np.float32) for chance in chances),
         )
         kept = owned & (probability >= cutoff) & (last - first >= SHORTEST)
         # Without a base of each exon, no format could place it.
@@ -95,6 +97,25 @@ def batch_introns(
         listed.append([field[kept] for field in fields])
     columns = map(np.concatenate, zip(*listed, strict=True))
     return Introns(batch.names, batch.lengths, *columns)
+
+
+def _ordinary(
+    model: Model, scored: Scored, cutoff: float, stretches: np.ndarray
+) -> _Found:
+    position, chance = scored.sites.position, sigmoid(scored.sites.log_odds)
+    found: tuple[Sequence[np.ndarray], ...] = (
+        _chained(model, scored, chance, cutoff),
+        _unchained(model, scored, chance, cutoff, stretches),
+    )
+    donor, acceptor, joint = map(np.append, *found)
+    return position[donor], position[acceptor], joint, chance[donor], chance[acceptor]
+
+
+def _minor(minor: MinorIntrons, scored: Scored, stretches: np.ndarray) -> _Found:
+    """Return the AT-AC introns; a site's probability is the sum of its introns'."""
+    *ends, joint = minor.pairs(scored.strand, stretches, scored.sites)
+    sites = (np.unique(end, return_inverse=True)[1] for end in ends)
+    return *ends, joint, *(np.bincount(site, joint)[site] for site in sites)
 
 
 def _chained(model: Model, scored: Scored, chance: np.ndarray, cutoff: float) -> Pairs:
