@@ -29,7 +29,6 @@ from splicecombo.scan.strand import pass_gates, score_and_link, site_strengths
 
 Folds = Callable[[Batch, bool, Positions], np.ndarray]
 """Gives the folds of positions on a strand, for a model that has fold scorers."""
-_WORKING_MEMORY = 60_000_000
 _LEAST_MINOR = 1e-4
 """Weaker AT-AC sites are not listed, like other candidates that fail the gate."""
 
@@ -92,9 +91,6 @@ def genome_batches(
         return [p for p in pieces if np.any((starts < p.high) & (ends + 2 > p.low))]
 
     selected = contigs if regions is None else regions.select(contigs)
-    # Having freed a block, glibc keeps twice as much in hand (see mallopt(3)). Every
-    # batch would otherwise get its pages afresh, for up to a tenth of the scan's time.
-    np.empty(_WORKING_MEMORY // 2, np.uint8)
     batches = pack_batches(map(wanted, selected), model.flank, chunk_size)
     return with_progress(batches, "Scanning", "b", lambda batch: batch.bases)
 
