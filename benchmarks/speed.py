@@ -3,8 +3,7 @@
     python benchmarks/speed.py DATA WORK [PART ...] [--genesplicer PROGRAM HUMAN_MODEL]
         [--minisplice PROGRAM]
 
-Without a peer, gzip -6 on the human FASTA stands in: GeneSplicer takes 0.92 of that
-time, and minisplice trains thrice in 24 times it. Part `large` needs 3 GB in WORK.
+Part `large` needs 3 GB in WORK.
 """
 
 import argparse
@@ -15,7 +14,6 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median_low, quantiles
 
 from timing import Cost, cost, ours
 
@@ -27,8 +25,8 @@ from splicecombo.formats.genomes.reader import read_genome
 SPECIES = ("human", "arabidopsis", "fly")
 DEMO = Path(__file__).parents[1] / "test-data"
 REPEATS = 3
-PAIRS = 121
-"""Runs on one thread and on two alternate, as a shared machine's speed drifts."""
+SCAN_BASES = 100_000_000
+"""Smaller genomes are repeated to this size, so that start-up does not decide."""
 
 
 class Bench:
@@ -37,8 +35,6 @@ class Bench:
     def __init__(self, args: argparse.Namespace) -> None:
         self.args, self.work = args, args.work
         self.human = self.unpacked("human.train.fa")
-        self.gzip = cost("gzip", "-6", "-c", self.human).cpu
-        print(f"gzip -6 on the human FASTA: {self.gzip:.2f} CPU-s")
         self.scan(DEMO / "test.fa.gz")  # fills numba's cache
 
     def unpacked(self, name: str) -> Path:
@@ -71,36 +67,27 @@ class Bench:
             stream.writelines(f">s{k}\n{text}\n" for k, text in enumerate(sequences))
         return path
 
-    def human_text(self) -> str:
-        return "".join(decode(codes) for _, codes in read_genome(self.human))
+    def text(self, name: str) -> str:
+        genome = self.unpacked(f"{name}.train.fa")
+        return "".join(decode(codes) for _, codes in read_genome(genome))
 
     def predict(self) -> None:
-        peer = 0.92 * self.gzip
-        print(f"GeneSplicer by the stand-in: {peer:.2f} CPU-s")
-        if self.args.genesplicer:
-            peer = self.genesplicer()
-            print(f"GeneSplicer: {peer:.2f} CPU-s")
-        rate = len(self.human_text()) / 1e6 / peer
-        for name in SPECIES:
-            genome = self.unpacked(f"{name}.train.fa")
-            megabases = sum(len(codes) for _, codes in read_genome(genome)) / 1e6
-            pairs = [
-                [self.scan(genome, name, threads, repeats=1) for threads in (1, 2)]
-                for _ in range(PAIRS)
-            ]
-            one, two = (median_low(runs) for runs in zip(*pairs, strict=True))
-            low, gain, high = quantiles(a.wall / b.wall for a, b in pairs)
+        for name in (*SPECIES, "pombe"):
+            text = self.text(name)
+            copies = [text] * -(-SCAN_BASES // len(text))
+            genome, bases = self.fasta("copies.fa", copies), len(text) * len(copies)
+            one, two = (self.scan(genome, name, threads) for threads in (1, 2))
             print(
-                f"{name}, {megabases:.0f} Mb: {one}; "
-                f"{megabases / one.cpu:.1f} Mb a CPU-s, "
-                f"{megabases / one.cpu / rate:.1f}x GeneSplicer's rate on human\n"
-                f"  two threads: {two}; {gain:.2f}x (quartiles {low:.2f}, {high:.2f})"
+                f"{name}, {bases / 1e6:.0f} Mb: {one}; {bases / 1e6 / one.cpu:.1f} Mb "
+                f"a CPU-s; {one.wall / two.wall:.2f}x from two threads"
             )
+            if self.args.genesplicer:
+                peer = self.genesplicer("".join(copies))
+                print(f"  GeneSplicer: {peer:.2f} CPU-s, {peer / one.cpu:.2f}x ours")
 
-    def genesplicer(self) -> float:
+    def genesplicer(self, text: str) -> float:
         """Give it its best case: one line that fits its buffer, and no start-up."""
-        program, model = self.args.genesplicer
-        text, size = self.human_text(), 990_000
+        (program, model), size = self.args.genesplicer, 990_000
 
         def run(part: str) -> float:
             return cost(program, self.fasta("part.fa", [part]), model).cpu
@@ -129,11 +116,10 @@ class Bench:
                 ).cpu
                 peer += seconds
                 print(f"minisplice {name}: {seconds:.0f} CPU-s")
-        peer = peer or 24 * self.gzip
-        print(f"in all {total:.0f} CPU-s, against {peer:.0f}: {peer / total:.1f}x")
+        print(f"in all {total:.0f} CPU-s; minisplice takes {peer / total:.1f}x that")
 
     def shapes(self) -> None:
-        text = self.human_text()[:100_000_000]
+        text = self.text("human")[:SCAN_BASES]
         small = self.fasta("small.fa", [text[5_000_000:5_010_000]])
         print("--help:", min(ours("--help") for _ in range(REPEATS)))
         print("10 kb, warm:", self.scan(small))
