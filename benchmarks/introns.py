@@ -79,8 +79,11 @@ def aligned(all_species: list[Species], data: Path, _: Path) -> None:
     )
     for species in (each for each in all_species if each.name in ALIGNED):
         junctions, genome, genes, start = ALIGNED[species.name]
+        model = species.model()
+        if species.train != species.first_train:  # it has learnt from chromosome 19
+            model = species.model("without-chr19", species.first_train)
         table = splicecombo.filter_junctions(
-            data / genome, data / "junctions" / junctions, species.model()
+            data / genome, data / "junctions" / junctions, model
         )
         table = table.select(table["start"] >= start)
         known = {j[:3] for j in annotated(ingest(data / genome, data / genes))}
