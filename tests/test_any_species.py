@@ -50,12 +50,11 @@ def test_auto_learns_from_the_genome_where_no_model_fits(data, tmp_path, capsys)
         assert figures["calibration_gap"] < 0.06
 
 
-@pytest.mark.usefixtures("unknown_species")
-@pytest.mark.parametrize("kind", ["shuffled", "intronless"])
-def test_a_genome_without_introns_is_refused(data, transcripts, tmp_path, capsys, kind):
+@pytest.fixture(params=["shuffled", "intronless"])
+def without_introns(request, data, transcripts, tmp_path):
     random, genome = np.random.default_rng(0), dict(read_genome(data / "train.fa.gz"))
     parts = [random.permutation(codes) for codes in genome.values()]
-    if kind == "intronless":
+    if request.param == "intronless":
         genes = {t.cds: t for t in transcripts if t.cds}.values()
         parts = [
             np.r_[
@@ -64,11 +63,24 @@ def test_a_genome_without_introns_is_refused(data, transcripts, tmp_path, capsys
             ]
             for t in genes
         ]
-    path = fasta(tmp_path / "genome.fa", {"c": np.concatenate(parts)})
+    return fasta(tmp_path / "genome.fa", {"c": np.concatenate(parts)})
+
+
+def test_a_genome_without_introns_or_a_like_model_is_refused(
+    without_introns, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr(fit, "BUILT_IN", ("fly", "human", "worm"))
     for command in ("train", "predict"):
-        assert run(command, "--genome", path, "-o", tmp_path / "out") == 1
+        assert run(command, "--genome", without_introns, "-o", tmp_path / "out") == 1
         assert "RNA-seq junctions" in capsys.readouterr().err
-    assert list(tmp_path.iterdir()) == [path]
+    assert list(tmp_path.iterdir()) == [without_introns]
+
+
+@pytest.mark.parametrize("without_introns", ["intronless"], indirect=True)
+def test_a_genome_without_introns_gets_few_sites_from_a_like_model(without_introns):
+    # With its introns, this sequence has over 4,000.
+    sites = splicecombo.predict(without_introns, min_probability=0.9)
+    assert sum(map(len, sites)) < 20
 
 
 def test_too_little_of_a_known_species_gets_its_built_in_model(

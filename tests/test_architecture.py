@@ -39,7 +39,7 @@ def test_the_api_example_runs(trained, tmp_path, monkeypatch, capsys):
     exec(re.search(r"```python\n(.*?)```", (DOCS / "api.md").read_text(), re.DOTALL)[1])
     precision, sites = capsys.readouterr().out.split("\n", 1)
     assert float(precision) > 0.9
-    assert "True" in sites
+    assert "GAGAAG|gtaagt" in sites
 
 
 def test_the_documented_block_needs_only_a_line_in_the_list(

@@ -194,7 +194,7 @@ def test_a_few_scattered_genes_without_cds_give_a_sound_model(
     ]
     (tmp_path / "few.gff3").write_text("".join(lines))
     model = splicecombo.train(data / "train.fa.gz", tmp_path / "few.gff3")
-    assert model.card["windows"]["donor"]["true"] < 400
+    assert model.card["completeness"] < 0.2
     for figures in measure(model, data, tmp_path):
         assert figures["average_precision"] > 0.75
         assert figures["sensitivity"] > 0.5
@@ -303,7 +303,7 @@ def test_sequences_too_short_for_the_chain_give_a_local_model(
 ):
     with (tmp_path / "gapped.fa").open("w") as stream:
         for name, codes in read_genome(data / "train.fa.gz"):
-            codes[np.arange(len(codes)) % 900 < 10] = 4
+            codes[np.arange(len(codes)) % 205 < 10] = 4
             stream.write(f">{name}\n{decode(codes)}\n")
     model = splicecombo.train(tmp_path / "gapped.fa", data / "train.gff3.gz")
     assert model.context is None

@@ -23,7 +23,7 @@ ln -s '$junctions' junctions &&
         <expand macro="genome"/>
         <!-- Taking txt, and so every table, keeps Galaxy from converting SJ.out.tab to BED. -->
         <param argument="--junctions" type="data" format="txt,bam,unsorted.bam,qname_sorted.bam,cram" label="Junctions" help="STAR's SJ.out.tab, junction BED, intron hints or a list of introns; or spliced alignments (BAM, CRAM, PAF, PSL). To pool the reads of several samples, concatenate their tables first."/>
-        <param argument="--min-probability" type="float" min="0" max="1" value="0.05" label="Lowest score to keep" help="0.05 loses few real junctions; 0.5 gives a confident set."/>
+        <param argument="--min-probability" type="float" min="0" max="1" value="0.1" label="Lowest score to keep" help="0.1 loses few real junctions; 0.5 gives a confident set."/>
     </inputs>
     <outputs>
         <data name="kept" format_source="junctions" from_work_dir="kept" label="@JOB@: junctions kept by @MODEL_NAME@">

@@ -179,7 +179,7 @@ def _adapt(job: Job, settings: Settings, cause: Unlearnable) -> Model:
     labels = Labels([], settings, calls.draw(calls.probability, settings.seed))
     reason = f"the genome alone would not do, as {cause}"
     if labels.count(DONOR) < _ADAPTED_DONORS:
-        outcome.info(f"Kept the built-in model {teacher.name}, which fits: {reason}")
+        outcome.info(f"Kept the nearest built-in model, {teacher.name}: {reason}")
         return teacher
     return _noted(
         job.fit(labels),

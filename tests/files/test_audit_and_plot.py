@@ -200,7 +200,8 @@ def test_audit_keeps_contigs_apart_and_names_from_running_as_formulas(tmp_path):
     assert one[1:] == two[1:]
 
 
-def test_plot_reads_no_further_than_its_contig(tmp_path):
+def test_plot_reads_no_further_than_its_contig(tmp_path, monkeypatch):
+    monkeypatch.setattr("splicecombo.scan.fit._GLANCE", len(SEQUENCE))
     genome = write_genome(tmp_path, chr1=SEQUENCE, chr2="not bases!")
     inputs = (
         "--genome",

@@ -116,6 +116,7 @@ def test_a_row_is_judged_alone_and_agrees_with_predict_and_audit(tmp_path, train
     alone = judged(tmp_path, [(REAL, int(row.reads))], trained, threads=2)
     assert alone["probability"] == row.probability
     introns = splicecombo.find_introns(GENOME, trained).to_pandas()
+    introns = introns[introns.motif != "AT-AC"]  # their ends are scored only as pairs
     both = introns.merge(frame, on=frame.index.names, suffixes=("", "_"))
     assert len(both) > 600
     assert (both.donor_probability == both.donor_probability_).all()
