@@ -8,7 +8,7 @@ The kernels cast indices to unsigned, which spares numba's check for negative on
 """
 
 import numpy as np
-from numpy import uint64
+from numpy import uint16, uint64
 from numpy.typing import NDArray
 
 from splicecombo.core.dna import UNKNOWN, Codes
@@ -68,12 +68,13 @@ def _fill_opposite(codes: Codes, opposite: Codes) -> None:
 
 @kernel
 def _fill_words(codes: Codes, words: Words) -> None:
+    # numba widens every result to 64 bits; narrow ones fill the vector registers.
     for i in range(len(codes) - WORD + 1):
-        word = seen = 0
+        word = seen = uint16(0)
         for k in range(WORD):
-            word = word << 2 | codes[i + k]
-            seen |= codes[i + k]
-        words[i] = NO_WORD if seen & UNKNOWN else word
+            code = codes[uint64(i + k)]
+            word, seen = uint16(word << 2 | code), uint16(seen | code)
+        words[i] = uint16(NO_WORD) if uint16(seen & UNKNOWN) else word
 
 
 @kernel

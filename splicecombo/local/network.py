@@ -22,7 +22,8 @@ FILTERS = 16
 MAX_RESPONSE = 1023
 MAX_SEGMENT = 64
 """So many responses still sum within 16 bits."""
-_TILE = 1000
+_TILE = 992
+"""Whole vectors, but no power of two, whose rows would clash in the cache."""
 _KNEE = 3.0
 
 
