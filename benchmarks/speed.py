@@ -74,6 +74,8 @@ class Bench:
     def predict(self) -> None:
         for name in (*SPECIES, "pombe"):
             text = self.text(name)
+            small = self.fasta("small.fa", [text[2_000_000:2_010_000]])
+            start_up = self.scan(small, name).cpu
             copies = [text] * -(-SCAN_BASES // len(text))
             genome, bases = self.fasta("copies.fa", copies), len(text) * len(copies)
             one, two = (self.scan(genome, name, threads) for threads in (1, 2))
@@ -83,7 +85,10 @@ class Bench:
             )
             if self.args.genesplicer:
                 peer = self.genesplicer("".join(copies))
-                print(f"  GeneSplicer: {peer:.2f} CPU-s, {peer / one.cpu:.2f}x ours")
+                print(
+                    f"  GeneSplicer: {peer:.2f} CPU-s, {peer / one.cpu:.2f}x ours, or "
+                    f"{peer / (one.cpu - start_up):.2f}x without our {start_up:.2f}"
+                )
 
     def genesplicer(self, text: str) -> float:
         """Give it its best case: one line that fits its buffer, and no start-up."""

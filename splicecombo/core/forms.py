@@ -52,6 +52,8 @@ def signed_root(value: float) -> float:
 def project(features: Features, weights: np.ndarray) -> Features:
     """Return `weights @ features`."""
     result = np.empty((len(weights), features.shape[1]), np.float32)
+    if not result.size:  # opening a model asks for sizes, and need not load numba
+        return result
     _project(
         np.ascontiguousarray(features),
         np.ascontiguousarray(weights, np.float32),
