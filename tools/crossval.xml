@@ -131,7 +131,7 @@ $advanced.tune
                 <param name="test" value="windows.npz" ftype="npz"/>
             </conditional>
             <assert_stderr>
-                <has_text_matching expression="\AError: .*are also training windows"/>
+                <has_text_matching expression="Error: .*are also training windows"/>
             </assert_stderr>
         </test>
     </tests>

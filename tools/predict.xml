@@ -198,7 +198,7 @@
 
 Scans both strands for donors (the GT or GC that starts an intron) and acceptors (the AG that
 ends one), and gives each the probability that it is a real splice site. It works on whole
-genomes and on draft contigs. For one exon or gene, use *SpliceCombo sites*.
+genomes and on draft contigs. For one exon or gene, use *SpliceCombo rank*.
 
 @MODEL_HELP@
 

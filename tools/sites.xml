@@ -1,5 +1,5 @@
-<tool id="splicecombo_sites" name="SpliceCombo sites" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
-    <description>of one exon or gene, ranked and with their strength</description>
+<tool id="splicecombo_sites" name="SpliceCombo rank" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
+    <description>the sites of one pasted exon or gene, with their strength</description>
     <macros>
         <import>macros.xml</import>
     </macros>
