@@ -19,7 +19,8 @@ ln -s '$index' index &&
 @KEEP_SITES@
     ]]></command>
     <inputs>
-        <param name="results" type="data" format="bed,gff3,gff,tsv,tabular,bigwig,bed_tabix.gz,gff_tabix.gz" multiple="true" label="Sites of every shard" help="The collection from SpliceCombo predict or introns, or its datasets in any order."/>
+        <!-- Galaxy would preselect the newest dataset of a required field, such as the index. -->
+        <param name="results" type="data" format="bed,gff3,gff,tsv,tabular,bigwig,bed_tabix.gz,gff_tabix.gz" multiple="true" optional="true" min="1" label="Sites of every shard" help="Required. The collection from SpliceCombo predict or introns, or its datasets in any order."/>
         <param argument="--index" type="data" format="tabular,tsv" label="Index" help="The second output of SpliceCombo shard."/>
     </inputs>
     <outputs>
