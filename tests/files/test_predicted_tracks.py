@@ -1,4 +1,4 @@
-"""What predict writes for a real genome, read by programs that share no code with it."""
+"""What predict writes for a real genome, read by programs that share no code."""
 
 import re
 
