@@ -14,10 +14,13 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from timeit import repeat
 
+import numpy as np
 from timing import Cost, cost, ours
 
-from splicecombo.core.dna import decode
+import splicecombo
+from splicecombo.core.dna import decode, encode
 from splicecombo.evidence.ingest import ingest
 from splicecombo.formats.annotations.bed import write_transcripts
 from splicecombo.formats.genomes.reader import read_genome
@@ -130,13 +133,20 @@ class Bench:
         print("10 kb, warm:", self.scan(small))
         with tempfile.TemporaryDirectory() as cache:
             print("10 kb, cold:", self.scan(small, repeats=1, NUMBA_CACHE_DIR=cache))
+        print("API, ms a call:", *(self.api_call(small, k) for k in (True, False)))
         pieces = (text[k : k + 1000] for k in range(0, len(text), 1000))
         print("100 Mb in one:", self.scan(self.fasta("shape.fa", [text])))
         print("100 Mb in 1 kb contigs:", self.scan(self.fasta("shape.fa", pieces)))
         for unit in ("GTAG", "TTTTCTCCCTGCAGGTGGAGAAGCAGGTAAGT"):
             for size in (5, 10):
-                repeat = self.fasta("shape.fa", [unit * (size * 10**6 // len(unit))])
-                print(f"{size} Mb of {unit}:", self.scan(repeat, repeats=1))
+                genome = self.fasta("shape.fa", [unit * (size * 10**6 // len(unit))])
+                print(f"{size} Mb of {unit}:", self.scan(genome, repeats=1))
+
+    def api_call(self, genome: Path, by_name: bool) -> str:
+        model = "human" if by_name else splicecombo.load_model("human")
+        exon = decode(next(read_genome(genome)).codes[:300])
+        times = repeat(lambda: list(splicecombo.predict(exon, model)), number=100)
+        return f"{10 * min(times):.1f}"
 
     def commands(self) -> None:
         """Time the other commands, and the Python API, on a small and a large input."""
@@ -196,16 +206,27 @@ class Bench:
                 f"predict, {threads} thread(s):",
                 self.scan(genome, threads=threads, repeats=1),
             )
-        files = "--genome", genome, "--annotation", known
-        print(
-            "train, 2 threads:",
-            ours("train", *files, "--threads", 2, "-o", self.work / "model.npz"),
-        )
+        options = "--genome", genome, "--threads", 2, "-o", self.work / "result"
+        print("introns, 2 threads:", ours("introns", "--model", "human", *options))
+        print("train, 2 threads:", ours("train", "--annotation", known, *options))
+        genome.unlink()
+
+    def bare(self) -> None:
+        """Learn from 1 Gb alone: Arabidopsis, with a tenth of each copy changed."""
+        codes, random = encode(self.text("arabidopsis")), np.random.default_rng(0)
+
+        def copy() -> str:
+            changed = random.random(len(codes)) < 0.1
+            return decode(np.where(changed, random.permutation(codes), codes))
+
+        genome = self.fasta("large.fa", (copy() for _ in range(10**9 // len(codes))))
+        options = "--genome", genome, "--threads", 2, "-o", self.work / "result"
+        print("train, 2 threads:", ours("train", *options))
         genome.unlink()
 
 
 if __name__ == "__main__":
-    parts = ["predict", "train", "shapes", "commands", "large"]
+    parts = ["predict", "train", "shapes", "commands", "large", "bare"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)

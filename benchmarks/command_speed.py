@@ -1,6 +1,6 @@
-"""Time introns, audit and filter beside predict, on one thread.
+"""Time the commands that read a whole genome beside predict, on one thread.
 
-    python benchmarks/introns_speed.py DATA [--models FOLDER] [--gigabases 3]
+    python benchmarks/command_speed.py DATA [--models FOLDER]
 
 Each genome is copies of a test region, in plain FASTA. FOLDER holds the models that
 accuracy.py leaves; without it, the built-in ones are used.
@@ -73,9 +73,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--models", type=Path)
-    parser.add_argument(
-        "--gigabases", type=float, help="time introns on so much instead"
-    )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -85,26 +82,26 @@ def main() -> None:
             scan = "--genome", folder / "genome.fa", "--model", model, "--threads", 1
             return ours(command, *scan, *options, "-o", folder / "out.tsv")
 
-        if args.gigabases:
-            (contig,) = read_genome(args.data / "genomes/human.test.fa.gz")
-            text = (decode(contig.codes) + "\n") * 12  # As long as chromosome 1.
-            with (folder / "genome.fa").open("w") as fasta:
-                for copy in range(round(args.gigabases * 1e9 / len(text))):
-                    fasta.writelines((f">c{copy}\n", text))
-            print(cost("human", "introns"))
-            return
-        row("Genome", "`predict`", "`introns`", "`audit`", "`filter`, a million rows")
-        print("|---" * 5 + "|")
         for title, (species, *layout) in GENOMES.items():
             write_inputs(args.data / f"genomes/{species}.test", *layout, folder)
             junctions = "--junctions", folder / "SJ.out.tab"
-            row(
-                title,
-                cost(species, "predict"),
-                cost(species, "introns"),
-                cost(species, "audit", "--annotation", folder / "genes.bed"),
-                cost(species, "filter", *junctions, "--scores", folder / "scores.tsv"),
-            )
+            genome = "--genome", folder / "genome.fa"
+            genes = "--annotation", folder / "genes.bed"
+            times = {"predict": cost(species, "predict")}
+            calls = (folder / "out.tsv").rename(folder / "calls.tsv")
+            times["every site"] = cost(species, "predict", "--min-probability", 0)
+            scored = "--predictions", folder / "out.tsv", "-o", folder / "report"
+            picture = "--region", "c1_0:1-15000", "-o", folder / "plot.png"
+            times |= {
+                "evaluate": ours("evaluate", *genome, *genes, *scored),
+                "plot": ours("plot", *genome, *genes, "--model", species, *picture),
+                "introns": cost(species, "introns"),
+                "audit": cost(species, "audit", *genes),
+                "filter": cost(species, "filter", *junctions, "--scores", folder / "s"),
+                "explain": cost(species, "explain", "--sites", calls),
+            }
+            for command, time in times.items():
+                row(title, command, time)
 
 
 if __name__ == "__main__":
