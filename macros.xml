@@ -182,7 +182,10 @@ if [ -f ${file}.scan.json ]; then mkdir -p '$sites.extra_files_path' && mv ${fil
     ]]></token>
     <token name="@LINK_SITES@"><![CDATA[
 ln -s '$dataset' $link &&
+## Pulsar fails a job that names extra files which do not exist.
+#if $dataset.extra_files_path_exists()
 if [ -f '$dataset.extra_files_path/scan.json' ]; then ln -s '$dataset.extra_files_path/scan.json' ${link}.scan.json; fi &&
+#end if
     ]]></token>
 
     <!-- Models -->

@@ -161,6 +161,7 @@ def toolshed(scratch, sources, names):
         client.toolshed.install_repository_revision(
             shed.url, *repository, revision, new_tool_panel_section_label="SpliceCombo"
         )
+        client.config.reload_toolbox()  # Panel views are built only on loading.
         installed = [t["id"] for t in client.tools.get_tools() if "/repos/" in t["id"]]
         if len(installed) != len(counts):
             sys.exit(f"{len(installed)} of {len(counts)} tools were installed")

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 import signal
 import socket
 import subprocess
@@ -65,7 +66,12 @@ def galaxy(state, dependencies, tools=(), data_tables=None, tool_shed_url=None):
     _write_tool_conf(state / "tool_conf.xml", tools)
     shed = f'<tool_shed name="local" url="{tool_shed_url}/"/>' if tool_shed_url else ""
     (state / "sheds.xml").write_text(f"<tool_sheds>{shed}</tool_sheds>")
-    tables = [_offline_data_tables(state), *([data_tables] if data_tables else [])]
+    tables = [_offline_data_tables(state)]
+    if data_tables:
+        # Reference genomes lie apart, where Galaxy and Pulsar both find them.
+        shared = state.with_name("reference")
+        shutil.copytree(data_tables.with_name("test-data"), shared / "test-data")
+        tables.append(shutil.copy(data_tables, shared))
     settings = OFFLINE | {
         "data_dir": f"{state}/data",
         "managed_config_dir": str(state),
@@ -84,7 +90,7 @@ def galaxy(state, dependencies, tools=(), data_tables=None, tool_shed_url=None):
         "enable_celery_tasks": True,
         "metadata_strategy": "directory_celery",
         "celery_conf": {"broker_url": f"sqlalchemy+sqlite:///{state}/broker.sqlite"},
-        "job_config": _job_config(state, pulsar, data_tables),
+        "job_config": _job_config(state, pulsar),
     }
     config = state / "galaxy.yml"
     config.write_text(yaml.safe_dump({"galaxy": settings}))
@@ -175,7 +181,7 @@ def tool_shed(state, owner, categories):
         yield Server(url, admin_key, login.json()["api_key"])
 
 
-def _job_config(state, pulsar, data_tables):
+def _job_config(state, pulsar):
     """Describe the environments that job_rules/ chooses among."""
     cache = {"name": "NUMBA_CACHE_DIR", "value": f"{state}/numba"}
     remote = pulsar | {
@@ -183,9 +189,6 @@ def _job_config(state, pulsar, data_tables):
         "default_file_action": "transfer",
         "dependency_resolution": "remote",
     }
-    if data_tables:
-        genomes = {"path": str(data_tables.parent), "path_types": "unstructured"}
-        remote["file_actions"] = {"paths": [genomes | {"action": "transfer"}]}
     rule = {"type": "python", "rules_module": "job_rules", "function": "by_user"}
     return {
         "runners": {
