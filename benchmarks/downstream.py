@@ -129,9 +129,9 @@ def edited(
     return "".join(result)
 
 
-def miniprot_introns(output: str, folder: Path, genome: Path) -> set[Intron]:
+def miniprot_introns(output: str, folder: Path) -> set[Intron]:
     (folder / "proteins.gff").write_text(output)
-    return introns_of(ingest(genome, folder / "proteins.gff"))
+    return introns_of(ingest(folder / "genome.fa", folder / "proteins.gff"))
 
 
 def minimap2_introns(output: str, _: Path) -> set[Intron]:

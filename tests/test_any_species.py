@@ -1,5 +1,7 @@
 """Learning from a bare genome or partial labels, and choosing a model."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from Bio.Seq import Seq
@@ -8,9 +10,11 @@ from test_training import measure, run
 
 import splicecombo
 from splicecombo.core.dna import decode, encode
+from splicecombo.core.words import NO_WORD, read_words
 from splicecombo.evidence.ingest import ingest
 from splicecombo.formats.annotations.bed import write_transcripts
 from splicecombo.formats.genomes.reader import read_genome
+from splicecombo.genefinder.verdict import Unlearnable, check_introns, frame_information
 from splicecombo.model.settings import Settings
 from splicecombo.scan import fit
 from splicecombo.scan.sample import sample_genome
@@ -81,6 +85,26 @@ def test_a_genome_without_introns_gets_few_sites_from_a_like_model(without_intro
     # With its introns, this sequence has over 4,000.
     sites = splicecombo.predict(without_introns, min_probability=0.9)
     assert sum(map(len, sites)) < 20
+
+
+def test_false_genes_in_human_repeats_teach_no_model():
+    # The gene finder settles on 200 false introns here, with fair signals and frames.
+    assert splicecombo.train(Path(__file__).with_name("human.fa.gz")).name == "human"
+
+
+def test_exons_without_codons_are_no_genes(data, transcripts):
+    genome = dict(read_genome(data / "train.fa.gz"))
+    forward = (t for t in transcripts if t.cds and t.strand == "+")
+    coding = np.concatenate([genome[t.contig][coding_places(t)] for t in forward])
+    information = []
+    for codes in (coding, genome[transcripts[0].contig]):
+        frames = (read_words(codes)[frame::3] for frame in range(3))
+        counts = np.array([np.bincount(w, minlength=NO_WORD + 1) for w in frames])
+        information.append(frame_information(counts, 1))
+    signals = np.full(1000, 7.0)
+    check_introns(1000, signals, information[0])
+    with pytest.raises(Unlearnable, match="too sparse"):
+        check_introns(1000, signals, information[1])
 
 
 def test_too_little_of_a_known_species_gets_its_built_in_model(

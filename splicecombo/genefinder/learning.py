@@ -28,7 +28,7 @@ from splicecombo.genefinder.parameters import (
     fit_weights,
 )
 from splicecombo.genefinder.repeats import hide_repeats
-from splicecombo.genefinder.verdict import check_introns
+from splicecombo.genefinder.verdict import check_introns, frame_information
 from splicecombo.genefinder.viterbi import START, Exons, Weights, parse
 
 BySite = dict[str, np.ndarray]
@@ -114,7 +114,9 @@ def learn_genes(
         )
         for strand, exons in zip(strands, parses, strict=True)
     ]
-    check_introns(len(introns), np.hstack(supported))
+    check_introns(
+        len(introns), np.hstack(supported), frame_information(coding, genetic_code)
+    )
     return parses
 
 

@@ -11,7 +11,7 @@ from splicecombo.core.outcome import holding, outcome
 from splicecombo.core.sites import DONOR
 from splicecombo.core.transcripts import Transcript
 from splicecombo.formats.genomes.reader import read_genome
-from splicecombo.genefinder.verdict import Unlearnable
+from splicecombo.genefinder.verdict import LEAST_AGREEMENT, Unlearnable
 from splicecombo.model.model import Model
 from splicecombo.model.settings import Settings
 from splicecombo.scan.fit import Glance, built_in_models
@@ -98,7 +98,14 @@ def self_train(job: Job, settings: Settings, known: Sequence[Transcript] = ()) -
     source = "from the genome alone"
     if known:
         source = f"from the genome, and {_covering(share)}"
-    return _noted(job.fit(labels), source, estimated_labels=True, completeness=share)
+    with holding(logging.getLogger(__package__)) as messages:
+        model = job.fit(labels)
+        figures = [f["average_precision"] for f in model.notes["expected"].values()]
+        is_judged = job.context and settings.method == DEFAULT_METHOD
+        if is_judged and max(figures) < LEAST_AGREEMENT:
+            messages.clear()
+            raise Unlearnable("the genes found in it follow no rule that can be learnt")
+    return _noted(model, source, estimated_labels=True, completeness=share)
 
 
 def unlearnable(cause: Unlearnable, genome: Path) -> InputError:
