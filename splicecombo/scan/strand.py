@@ -15,6 +15,9 @@ from splicecombo.core.words import Positions
 from splicecombo.local.scorer import Candidates, LocalScorer
 from splicecombo.model.model import FoldOf, Model
 
+_BLOCK = 8160
+"""Sites scored at a time, so that their features stay in the cache."""
+
 
 def pass_gates(
     model: Model, strand: Strand, candidates: Mapping[str, Positions]
@@ -46,12 +49,14 @@ def score_strand(
     summary = np.empty((size, len(position)), np.float32)
     for site_type, own in rows.items():
         part = model.sites[site_type]
-        for some, scorer in part.share_out(position[own], fold_of):
-            score[own][some], parts = scorer.score(
-                strand, position[own][some], part.flanks
-            )
-            for block, end in zip(parts, accumulate(map(len, parts)), strict=True):
-                summary[end - len(block) : end, own][:, some] = block
+        for first in range(own.start, own.stop, _BLOCK):
+            span = slice(first, min(first + _BLOCK, own.stop))
+            for some, scorer in part.share_out(position[span], fold_of):
+                score[span][some], parts = scorer.score(
+                    strand, position[span][some], part.flanks
+                )
+                for block, end in zip(parts, accumulate(map(len, parts)), strict=True):
+                    summary[end - len(block) : end, span][:, some] = block
         local[own] = part.scorer.calibration.apply(score[own], motif[own] == GC)
     return Candidates(rows, position, motif, score, local, local.copy()), summary
 
