@@ -71,7 +71,8 @@ def test_both_panels_list_every_tool_in_one_order():
     listed = [tool.get("file").removesuffix(".xml") for tool in panel.iter("tool")]
     assert sorted(listed) == sorted(COMMANDS)
     view = (ROOT / "tools" / "panel_views" / "splicecombo.yml").read_text()
-    assert re.findall(r"type: tool, id: splicecombo_(\w+)", view) == listed
+    ids = [command.replace("sites", "rank") for command in listed]
+    assert re.findall(r"type: tool, id: splicecombo_(\w+)", view) == ids
 
 
 def test_the_wording_of_messages_is_that_of_the_forms():
@@ -109,7 +110,7 @@ def test_no_species_is_preselected(command):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_wrapper_passes_every_option_and_no_other(command):
     tool = wrapper(command)
-    assert tool.get("id") == f"splicecombo_{command}"
+    assert tool.get("id") == f"splicecombo_{command}".replace("sites", "rank")
     texts = [template(tool)]
     for switch in tool.iterfind("inputs//param[@type='boolean']"):
         if re.search(rf"\$[\w.]*{name_of(switch)}\b", texts[0]):

@@ -1,4 +1,4 @@
-<tool id="splicecombo_sites" name="SpliceCombo rank" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
+<tool id="splicecombo_rank" name="SpliceCombo rank" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
     <description>the sites of one pasted exon or gene, with their strength</description>
     <macros>
         <import>macros.xml</import>

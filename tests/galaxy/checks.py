@@ -38,7 +38,13 @@ def get(client, path, **parameters):
 
 def command_of(tool_id):
     """Return the command of one of our tools, also from a Tool Shed's long id."""
-    return tool_id.partition("splicecombo_")[2].partition("/")[0]
+    name = tool_id.partition("splicecombo_")[2].partition("/")[0]
+    return "sites" if name == "rank" else name
+
+
+def id_of(command):
+    """A tool with `sites` in its id would beat predict in any search for sites."""
+    return "splicecombo_" + ("rank" if command == "sites" else command)
 
 
 def workflows_open_cleanly(server):
@@ -90,7 +96,7 @@ def forms_offer_the_right_datasets(server):
     datasets = {d["name"]: d for d in client.datasets.get_datasets(history_id=history)}
 
     def form(command, state=None):
-        built = client.tools.build(f"splicecombo_{command}", state, history_id=history)
+        built = client.tools.build(id_of(command), state, history_id=history)
         return {field["name"]: field for field in built["inputs"]}, built[
             "state_inputs"
         ]
@@ -127,11 +133,11 @@ def forms_preselect_no_species(server):
     client = connect(server)
     history = client.histories.create_history()["id"]
     for command in suite.commands_with("model"):
-        form = client.tools.build(f"splicecombo_{command}", history_id=history)
+        form = client.tools.build(id_of(command), history_id=history)
         if form["state_inputs"]["model"]["source"] != "auto":
             yield f"{command} does not start at the automatic model"
     try:
-        client.tools.run_tool(history, "splicecombo_sites", {"given|sequence": "ACGT"})
+        client.tools.run_tool(history, "splicecombo_rank", {"given|sequence": "ACGT"})
         yield "sites starts without a species"
     except Refusal as refusal:
         if "Choose a species" not in refusal.body:

@@ -13,7 +13,7 @@ items:
       - {type: tool, id: splicecombo_introns}
       - {type: tool, id: splicecombo_filter}
       - {type: tool, id: splicecombo_variants}
-      - {type: tool, id: splicecombo_sites}
+      - {type: tool, id: splicecombo_rank}
       - {type: label, text: Check and explain}
       - {type: tool, id: splicecombo_evaluate}
       - {type: tool, id: splicecombo_audit}
